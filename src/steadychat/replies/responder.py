@@ -1,0 +1,41 @@
+"""What a responder is given and what it may yield."""
+
+from collections.abc import AsyncIterable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+
+class ContextMessage(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One request for a reply. `messages` is the model's context; it ends in the question."""
+
+    messages: list[ContextMessage]
+    user: str
+    session_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reasoning:
+    """Thinking, folded away above the answer and kept out of later context."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """A line such as "Searching…", shown until the next one or until more text comes."""
+
+    text: str
+
+
+class ReplyError(Exception):
+    """Fails a reply with a reason that the reader sees. Other exceptions are only logged."""
+
+
+Chunk = str | Reasoning | Status
+Responder = Callable[[Turn], AsyncIterable[Chunk] | Iterable[Chunk]]
