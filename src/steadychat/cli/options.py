@@ -1,0 +1,32 @@
+"""What the commands share: where the database is, and how an error is told."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+import platformdirs
+
+from steadychat.model import LOCAL_USER, ChatError
+
+
+def default_db(name: str = "chat") -> str:
+    return str(platformdirs.user_data_path("steadychat", appauthor=False) / f"{name}.db")
+
+
+db_option = click.option(
+    "--db",
+    metavar="PATH_OR_URL",
+    envvar="STEADYCHAT_DB",
+    help="A SQLite file or a postgresql:// URL. Default: a file in your user data folder.",
+)
+user_option = click.option(
+    "--user", default=LOCAL_USER, help="Whose conversations, in a database with several users."
+)
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    try:
+        yield
+    except ChatError as error:
+        raise click.ClickException(str(error)) from error

@@ -1,0 +1,129 @@
+"""An open conversation, and the one place that writes messages into it."""
+
+import re
+import secrets
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from steadychat.model import (
+    MAX_MESSAGE_CHARACTERS,
+    Conversation,
+    NewMessage,
+    NotFound,
+    TooLarge,
+    shorten,
+)
+from steadychat.store import terms
+from steadychat.store.schema import LIVE, bodies, conversations, messages
+
+Row = sa.Row[*tuple[Any, ...]]
+MESSAGE_OVERHEAD = 16
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """PostgreSQL stores no NUL and UTF-8 no lone surrogate, so both become U+FFFD."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def size_of(text: str) -> int:
+    """What a message costs a model, in UTF-8 bytes, with an allowance for its framing."""
+    return len(text.encode()) + MESSAGE_OVERHEAD
+
+
+def new_id() -> str:
+    """Starts with the time, so that a large import fills the index in order."""
+    return f"{time.time_ns() // 1_000_000:011x}{secrets.token_hex(7)}"
+
+
+def as_conversation(row: Row) -> Conversation:
+    return Conversation(row.id, row.title, row.created_at, row.updated_at, row.length)
+
+
+class Thread:
+    """A conversation inside a transaction. `row` is its row of `conversations`, kept current."""
+
+    def __init__(self, connection: sa.Connection, row: Row) -> None:
+        self.connection = connection
+        self.row = row
+        self.all = messages.c.conversation == row.pk
+        self.live = self.all & (messages.c.cut == LIVE)
+
+    @property
+    def conversation(self) -> Conversation:
+        return as_conversation(self.row)
+
+    def update(self, **values: object) -> None:
+        change = sa.update(conversations).where(conversations.c.pk == self.row.pk).values(values)
+        self.row = self.connection.execute(change.returning(conversations)).one()
+
+    def find(self, message_id: str, *, set_aside_too: bool = False) -> Row:
+        query = sa.select(messages).where(messages.c.id == clean(message_id))
+        row = self.connection.execute(query).first()
+        if row is None or row.conversation != self.row.pk:
+            raise NotFound("There is no such message in this conversation.")
+        if row.cut != LIVE and not set_aside_too:
+            raise NotFound("That message has been set aside by an edit.")
+        return row
+
+    def tail(self) -> Row | None:
+        query = sa.select(messages).where(self.live).order_by(messages.c.seq.desc()).limit(1)
+        return self.connection.execute(query).first()
+
+    def append(
+        self,
+        batch: Sequence[NewMessage],
+        *,
+        ids: Sequence[str] = (),
+        client_id: str | None = None,
+    ) -> list[str]:
+        """Adds messages at the live edge and returns their ids."""
+        if not batch:
+            return []
+        now, tail = datetime.now(UTC), self.tail()
+        parent, turn, reach = (tail.seq, tail.turn, tail.reach) if tail else (0, 0, 0)
+        seq, position, title = self.row.last_seq, self.row.length, self.row.title
+        ids = ids or [new_id() for _ in batch]
+        rows, texts = [], []
+        for message_id, message in zip(ids, batch, strict=True):
+            if len(message.content) + len(message.reasoning) > MAX_MESSAGE_CHARACTERS:
+                raise TooLarge(f"A message may have {MAX_MESSAGE_CHARACTERS:,} characters at most.")
+            content = clean(message.content)
+            seq, position, reach = seq + 1, position + 1, reach + size_of(content)
+            if message.role == "user":
+                turn, title = turn + 1, title or shorten(content, 60)
+            texts.append({"content": content, "reasoning": clean(message.reasoning)})
+            rows.append(
+                {
+                    "id": message_id,
+                    "conversation": self.row.pk,
+                    "seq": seq,
+                    "parent_seq": parent,
+                    "cut": LIVE,
+                    "position": position,
+                    "turn": turn,
+                    "reach": reach,
+                    "role": message.role,
+                    "status": message.status,
+                    "reason": message.reason and clean(message.reason),
+                    "created_at": message.created_at or now,
+                    "client_id": client_id,
+                }
+            )
+            parent = seq
+        inserted = self.connection.execute(
+            sa.insert(messages).returning(messages.c.seq, messages.c.pk), rows
+        )
+        keys = [pk for _, pk in sorted(inserted)]
+        stored = [{"message": pk, **text} for pk, text in zip(keys, texts, strict=True)]
+        self.connection.execute(sa.insert(bodies), stored)
+        scope = f"{terms.conversation_term(self.row.pk)} {terms.owner_term(self.row.owner)}"
+        terms.index(self.connection, scope, zip(keys, (t["content"] for t in texts), strict=True))
+        self.update(last_seq=seq, length=position, title=title, updated_at=now)
+        return list(ids)

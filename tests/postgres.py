@@ -1,0 +1,53 @@
+"""A real PostgreSQL server for the tests, in a temporary folder on a free loopback port."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def programs():
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
+    found = debian[-1] if debian else shutil.which("pg_ctl")
+    assert found, "The tests need PostgreSQL's server programs; `make test` installs them."
+    return Path(found).resolve().parent
+
+
+class Postgres:
+    def __init__(self):
+        self.port = free_port()
+        self.folder = tempfile.mkdtemp(prefix="steadychat-postgres-")
+        self.numbers = itertools.count()
+        self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        self.control("start")
+
+    def run(self, program, *arguments):
+        command = [programs() / program, "-D", f"{self.folder}/data", *arguments]
+        subprocess.run(command, user=self.user, cwd="/", check=True, stdout=subprocess.DEVNULL)
+
+    def control(self, action):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -F"
+        self.run("pg_ctl", "-w", "-m", "fast", "-l", f"{self.folder}/log", "-o", options, action)
+
+    def new_database(self):
+        server, name = f"postgresql://postgres@127.0.0.1:{self.port}", f"db{next(self.numbers)}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    def close(self):
+        self.control("stop")
+        shutil.rmtree(self.folder)
