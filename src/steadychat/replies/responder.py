@@ -33,9 +33,14 @@ class Status:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class WasReasoning:
+    """Says that all the answer text so far was reasoning; the answer starts again from nothing."""
+
+
 class ReplyError(Exception):
     """Fails a reply with a reason that the reader sees. Other exceptions are only logged."""
 
 
-Chunk = str | Reasoning | Status
+Chunk = str | Reasoning | WasReasoning | Status
 Responder = Callable[[Turn], AsyncIterable[Chunk] | Iterable[Chunk]]
