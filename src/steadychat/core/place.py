@@ -1,0 +1,12 @@
+"""A place in a conversation as it is written in the address, down to the line being read."""
+
+
+def to_query(message_id: str, path: "list[int]", pixels: float) -> str:
+    """`path` leads from the bubble through child nodes to a character `pixels` below the top."""
+    return "m={}&at={}_{}".format(message_id, ".".join(str(step) for step in path), round(pixels))
+
+
+def parse(query: str) -> "dict[str, str]":
+    """The parameters of a query string, still percent-encoded."""
+    pairs = [pair.split("=", 1) for pair in query.lstrip("?").split("&")]
+    return {pair[0]: pair[1] for pair in pairs if len(pair) == 2}
