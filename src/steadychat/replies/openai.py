@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 OPENAI_URL = "https://api.openai.com/v1"
+ADDRESS = re.compile(
+    r"https?://([\w%:@!$&'()*+,;=.~-]*@)?([\w.-]+|\[[\w:.]+\])(:\d+)?([/?]|$)", re.ASCII
+)
 
 # Servers share no error codes and send one fault under several statuses, so their words decide.
 OVERFLOW = re.compile(r"context.(length|size|window)|prompt is too long", re.I)
@@ -72,10 +75,11 @@ class OpenAIResponder:
         self._headers = options.pop("extra_headers", {})
         extra_body = options.pop("extra_body", {})
         self._options = {"stream_options": {"include_usage": True}, **options, **extra_body}
+        json.dumps(self._options)  # An option that cannot be sent fails now, not at every reply.
         self._system_role = True
 
     def __repr__(self) -> str:
-        return f"OpenAIResponder({self.model!r}, base_url={self._server.url!r})"
+        return f"<OpenAIResponder {self.model} at {self._server.origin}>"
 
     async def __call__(self, turn: Turn) -> AsyncGenerator[Chunk, None]:
         reply, failure = _Reply(), None
@@ -149,17 +153,15 @@ class _Server:
             raise ValueError("Name the model's server with --base-url, or set OPENAI_API_KEY.")
         if not re.fullmatch("[ -~]*", key):
             raise ValueError("The API key has a character that is not printable ASCII.")
-        if not re.match(
-            r"https?://([^/?#]*@)?([\w.-]+|\[[\w:.]+\])(:\d+)?([/?]|$)", base_url or OPENAI_URL
-        ):
+        if base_url and not ADDRESS.match(base_url):  # urlsplit's own errors quote the login.
             raise ValueError("The base URL must look like http://localhost:11434/v1.")
         parts = urlsplit(base_url or OPENAI_URL)
         login, _, host = parts.netloc.rpartition("@")
         user, _, password = map(unquote, login.partition(":"))
         basic = b64encode(f"{user}:{password}".encode()).decode() if login else ""
-        self.url = f"{parts.scheme}://{host}{parts.path}"
+        self.origin = f"{parts.scheme}://{host}"
         self.authorization = f"Basic {basic}" if basic else key and f"Bearer {key}"
-        self._query = dict(parse_qsl(parts.query))
+        self._path, self._query = parts.path, dict(parse_qsl(parts.query))
         self._secrets = [s for s in (key, password or user, basic, *self._query.values()) if s]
         if self._query:
             logging.getLogger("httpx2").addFilter(_hide_query)
@@ -169,7 +171,7 @@ class _Server:
         import openai
 
         client = openai.AsyncOpenAI(
-            base_url=self.url,
+            base_url=self.origin + self._path,
             api_key="unused",  # The library insists on one; each request sets its own header.
             default_query=self._query,
             timeout=openai.Timeout(timeout, connect=10),
@@ -180,16 +182,16 @@ class _Server:
 
     def explain(self, error: Exception, *, mid_reply: bool) -> str:
         """The reason for a failure that the server did not report itself."""
-        cause = error.__cause__ or error
+        cause = error.__cause__ or error  # The library says only "Connection error".
         name = type(cause).__name__
-        if name in ("TimeoutError", "ReadTimeout"):
+        if isinstance(error, TimeoutError) or name == "ReadTimeout":
             return "The model server stopped answering."
         detail = self.quote(str(cause)) or name
         if isinstance(error, ValueError):
             return f"The model server's reply could not be read: {detail}"
         if mid_reply:
             return f"The connection to the model server broke during the reply: {detail}"
-        return f"Could not reach the model server at {self.url}: {detail}"
+        return f"Could not reach the model server at {self.origin}: {detail}"
 
     def quote(self, text: str) -> str:
         """Another program's words on one short line, less any that hold part of a credential."""
@@ -264,8 +266,9 @@ class _Reply:
                 raise _ServerError(error)
             case {"object": "error"}:
                 raise _ServerError(event)
-            case {"choices": [{"finish_reason": str(reason)}, *_]}:
-                self.finish_reason = self.finish_reason or reason
+            case {"choices": [{"finish_reason": str(reason)}, *_]} if reason:
+                if not self.finish_reason or reason in UNFINISHED:  # Azure filters after "stop".
+                    self.finish_reason = reason
 
     def flush(self) -> Iterator[Chunk]:
         return self._note(self._tags.flush())
@@ -284,14 +287,14 @@ class _Reply:
     def _read_delta(self, delta: dict[str, Any]) -> Iterator[Chunk]:
         details = delta.get("reasoning_details") or []
         if thought := (
-            delta.get("reasoning_content")
-            or delta.get("reasoning")
-            or "".join(part.get("text") or part.get("summary") or "" for part in details)
+            _text(delta, "reasoning_content")
+            or _text(delta, "reasoning")
+            or "".join(_text(part, "text") or _text(part, "summary") for part in details)
         ):
             self._reasoned = self._reasoning_field = True
             yield Reasoning(thought)
-        yield from self._note(self._tags.feed(delta.get("content") or ""))
-        if refusal := delta.get("refusal"):
+        yield from self._note(self._tags.feed(_text(delta, "content")))
+        if refusal := _text(delta, "refusal"):
             self._refused = True
             yield refusal
 
@@ -304,6 +307,13 @@ class _Reply:
             else:
                 self._answered, self._reasoned = False, True
             yield chunk
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    text = fields.get(name) or ""
+    if not isinstance(text, str):
+        raise ValueError(f"its {name} is not text")
+    return text
 
 
 async def _parse_events(response: "Response") -> AsyncGenerator[object, None]:
