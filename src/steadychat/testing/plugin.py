@@ -1,0 +1,74 @@
+"""The pytest fixtures. pytest loads this wherever steadychat is installed, so it imports little."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from steadychat.testing.chromium import launch_chromium
+from steadychat.testing.serving import ServedChat, serve_chat
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Page, Playwright
+
+
+@pytest.fixture(scope="session")
+def steady_playwright(request: pytest.FixtureRequest) -> Iterator[Playwright]:
+    """Playwright. A thread can run only one, so this is pytest-playwright's where that exists."""
+    if request.config.pluginmanager.has_plugin("playwright"):
+        yield request.getfixturevalue("playwright")
+        return
+    try:
+        from playwright.sync_api import sync_playwright
+    except ModuleNotFoundError:
+        pytest.fail("This test needs Playwright: install steadychat's [testing] extra", False)
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def steady_browser(steady_playwright: Playwright) -> Iterator[Browser]:
+    """Chromium, from STEADYCHAT_CHROMIUM, else PATH, else Playwright's own."""
+    browser = launch_chromium(steady_playwright)
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def steady_new_page(steady_browser: Browser) -> Iterator[Callable[..., Page]]:
+    """Opens a page in a context of its own; takes the options of `Browser.new_context`."""
+    with ExitStack() as stack:
+
+        def new_page(**options: Any) -> Page:
+            return stack.enter_context(steady_browser.new_context(**options)).new_page()
+
+        yield new_page
+
+
+@pytest.fixture
+def steady_page(steady_new_page: Callable[..., Page]) -> Page:
+    """A desktop page."""
+    return steady_new_page()
+
+
+@pytest.fixture
+def steady_phone(steady_new_page: Callable[..., Page]) -> Page:
+    """A phone's page, with touch."""
+    size = {"width": 390, "height": 844}
+    return steady_new_page(viewport=size, device_scale_factor=2, is_mobile=True, has_touch=True)
+
+
+@pytest.fixture
+def steady_serve() -> Iterator[Callable[..., ServedChat]]:
+    """Serves a chat until the test ends; takes the arguments of `serve_chat`."""
+    with ExitStack() as stack:
+        yield lambda *messages, **settings: stack.enter_context(serve_chat(*messages, **settings))
+
+
+@pytest.fixture
+def steady_chat(steady_serve: Callable[..., ServedChat]) -> ServedChat:
+    """A served conversation of 1,000 rounds, with a responder that the test steps."""
+    return steady_serve()

@@ -1,0 +1,117 @@
+"""A reader who scrolls with real input. Distances are pixels; negative is up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import ceil
+from time import time
+from typing import TYPE_CHECKING
+
+from steadychat.testing.waiting import TIMEOUT, until
+
+if TYPE_CHECKING:
+    from steadychat.testing.watching import Watch
+
+_THUMB = """(scroller) => {
+  const { left, top } = scroller.getBoundingClientRect();
+  const { clientLeft, clientWidth, clientHeight, offsetWidth, scrollHeight, scrollTop } = scroller;
+  const bar = offsetWidth - clientWidth - 2 * clientLeft;
+  if (bar <= 0 || scrollHeight <= clientHeight) throw new Error("The scroller shows no scrollbar");
+  const track = clientHeight - 2 * bar; // between the arrow buttons
+  const thumb = Math.max((track * clientHeight) / scrollHeight, bar);
+  const along = (scrollTop / (scrollHeight - clientHeight)) * (track - thumb) + thumb / 2;
+  return [left + clientLeft + clientWidth + bar / 2, top + scroller.clientTop + bar + along];
+}"""
+# A click would focus the scroller's keys too, but could hit a control and would drop a selection.
+_FOCUS = """(scroller) => {
+  if (!scroller.hasAttribute("tabindex")) scroller.tabIndex = -1;
+  scroller.focus({ preventScroll: true });
+}"""
+
+
+class Reader:
+    """Each gesture returns when its scroll has ended, or with `wait=False` while it goes on."""
+
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+        self._page = watch.page
+
+    def wheel(self, distance: float, *, notch: float = 120, wait: bool = True) -> None:
+        """Turn the wheel, at most `notch` pixels at a time."""
+        self._page.mouse.move(*self._centre())
+        notches = ceil(abs(distance) / notch)
+        for _ in range(notches):
+            self._page.mouse.wheel(0, distance / notches)
+        self._finish(wait)
+
+    def wheel_until(
+        self, condition: Callable[[], object], distance: float, *, timeout: float = TIMEOUT
+    ) -> None:
+        """Keep turning the wheel, `distance` at a time and without a pause, until `condition`."""
+
+        def turn() -> None:
+            self.wheel(distance, notch=abs(distance), wait=False)
+
+        until(condition, turn, "the wheel to get there", timeout)
+        self._finish(wait=True)
+
+    def swipe(self, distance: float, *, fling: bool = False, wait: bool = True) -> None:
+        """Drag a finger across the middle; with `fling`, let go at speed. Chromium only."""
+        x, middle = self._centre()
+        view = self._watch.frames[-1]["view"]
+        if abs(distance) >= view["bottom"] - view["top"]:
+            raise ValueError(f"A swipe of {abs(distance):g} px does not fit in the scroller")
+        session = self._page.context.new_cdp_session(self._page)
+        # The events carry their own times, so the speed is the same on a busy machine.
+        start, moves = time(), 8
+
+        def touch(kind: str, tick: int, points: list[dict[str, float]]) -> None:
+            event = {"type": kind, "touchPoints": points, "timestamp": start + tick / 100}
+            session.send("Input.dispatchTouchEvent", event)
+
+        for move in range(moves + 1):
+            y = middle + distance * (0.5 - move / moves)
+            touch("touchMove" if move else "touchStart", move, [{"x": x, "y": y}])
+        touch("touchEnd", moves if fling else moves + 12, [])
+        session.detach()
+        self._finish(wait)
+
+    def press(self, key: str, *, times: int = 1, wait: bool = True) -> None:
+        """Focus the scroller and press `key`; more `times` repeat it as a held key does."""
+        self._watch.scroller.evaluate(_FOCUS)
+        for _ in range(times):
+            self._page.keyboard.down(key)
+        self._page.keyboard.up(key)
+        self._finish(wait)
+
+    @contextmanager
+    def holding_thumb(self) -> Iterator[Callable[[float], None]]:
+        """Hold the scrollbar's thumb. Gives a function that drags it by so many screen pixels."""
+        mouse = self._page.mouse
+        x, y = self._watch.scroller.evaluate(_THUMB)
+
+        def drag(distance: float) -> None:
+            nonlocal y
+            y += distance
+            mouse.move(x, y, steps=5)
+            self._finish(wait=True)
+
+        mouse.move(x, y)
+        mouse.down()
+        try:
+            yield drag
+        finally:
+            mouse.up()
+
+    def _centre(self) -> tuple[float, float]:
+        x, y = self._watch.scroller.evaluate("""(scroller) => {
+          const { left, right, top, bottom } = scroller.getBoundingClientRect();
+          const whole = scroller === document.scrollingElement;
+          return [(left + right) / 2, whole ? innerHeight / 2 : (top + bottom) / 2];
+        }""")
+        return x, y
+
+    def _finish(self, wait: bool) -> None:
+        if wait:
+            self._watch.rest(reader_only=True)
