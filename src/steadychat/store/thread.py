@@ -82,13 +82,15 @@ class Thread:
         *,
         ids: Sequence[str] = (),
         client_id: str | None = None,
+        cut: int = LIVE,
+        under: Row | None = None,
     ) -> list[str]:
-        """Adds messages at the live edge and returns their ids."""
+        """Adds messages at the live edge, or to a `cut` `under` a parent, and returns their ids."""
         if not batch:
             return []
-        now, tail = datetime.now(UTC), self.tail()
+        now, tail = datetime.now(UTC), self.tail() if cut == LIVE else under
         parent, turn, reach = (tail.seq, tail.turn, tail.reach) if tail else (0, 0, 0)
-        seq, position, title = self.row.last_seq, self.row.length, self.row.title
+        seq, position, title = self.row.last_seq, tail.position if tail else 0, self.row.title
         ids = ids or [new_id() for _ in batch]
         rows, texts = [], []
         for message_id, message in zip(ids, batch, strict=True):
@@ -105,7 +107,7 @@ class Thread:
                     "conversation": self.row.pk,
                     "seq": seq,
                     "parent_seq": parent,
-                    "cut": LIVE,
+                    "cut": cut,
                     "position": position,
                     "turn": turn,
                     "reach": reach,
@@ -125,5 +127,6 @@ class Thread:
         self.connection.execute(sa.insert(bodies), stored)
         scope = f"{terms.conversation_term(self.row.pk)} {terms.owner_term(self.row.owner)}"
         terms.index(self.connection, scope, zip(keys, (t["content"] for t in texts), strict=True))
-        self.update(last_seq=seq, length=position, title=title, updated_at=now)
+        length = position if cut == LIVE else self.row.length
+        self.update(last_seq=seq, length=length, title=title, updated_at=now)
         return list(ids)

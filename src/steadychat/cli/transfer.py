@@ -1,0 +1,124 @@
+"""`steadychat import` and `steadychat export`. Slow imports wait until a command runs."""
+
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from tempfile import TemporaryFile
+from typing import IO, TYPE_CHECKING, Literal
+
+import click
+
+from steadychat.cli.options import clear_errors, db_option, default_db, user_option
+from steadychat.model import ChatError
+
+if TYPE_CHECKING:
+    from steadychat.store import Store
+
+CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
+
+
+@click.command("import")
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
+)
+@db_option
+@user_option
+def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
+    """Import ChatGPT, Claude, Open WebUI, ShareGPT, OpenAI and steadychat files, zipped or not.
+
+    Prints a line for each conversation: its id, number of messages and title, separated by tabs.
+    Importing a newer export adds only what is new. A file named - is standard input.
+    """
+    from steadychat.store import Store
+
+    failed = False
+    with clear_errors(), closing(Store(db or default_db())) as store:
+        for path in files:
+            name = click.format_filename(path)
+            try:
+                _import(store, user, path, name)
+            except BrokenPipeError:
+                raise
+            except (ChatError, OSError) as error:
+                _note(f"Error: {name}: {error}")
+                failed = True
+    sys.exit(int(failed))
+
+
+@click.command("export")
+@click.argument("session_id")
+@click.option(
+    "--format",
+    type=click.Choice(["json", "markdown"]),
+    default="json",
+    show_default=True,
+    help="JSON has every earlier version too, and imports back whole.",
+)
+@db_option
+@user_option
+def export_command(
+    session_id: str, format: Literal["json", "markdown"], db: str | None, user: str
+) -> None:
+    """Write a conversation to standard output, in UTF-8."""
+    from steadychat.store import Store
+    from steadychat.transfer import export
+
+    with clear_errors(), closing(Store(db or default_db())) as store:
+        for chunk in export(store, user, session_id, format):
+            click.echo(chunk.encode(), nl=False)
+
+
+def _import(store: "Store", user: str, path: str, name: str) -> None:
+    from steadychat.transfer import Skipped, import_file
+
+    chats = added = 0
+    with _seekable(path) as file, _progress(name) as advance:
+        for event in import_file(store, user, file):
+            advance(event.progress)
+            if isinstance(event, Skipped):
+                _note(f"{name}: skipped {event.what}: {event.why}.")
+                continue
+            chat, chats, added = event.conversation, chats + 1, added + event.added
+            print(chat.id, chat.length, CONTROL.sub(" ", chat.title), sep="\t", flush=True)
+            if event.set_aside:
+                _note(
+                    f"{name}: “{chat.title}” differs here, so what is new ({event.set_aside:,} in"
+                    " all) is kept as another version, at the message where the two part."
+                )
+    _note(f"{name}: conversations: {chats:,}; new messages: {added:,}.")
+
+
+def _note(text: str) -> None:
+    """Titles and member names are other people's text, and must not steer the terminal."""
+    print(CONTROL.sub(" ", text), file=sys.stderr)
+
+
+@contextmanager
+def _seekable(path: str) -> Iterator[IO[bytes]]:
+    with click.open_file(path, "rb") as file:
+        if file.seekable():
+            yield file
+        else:
+            with TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy)
+                yield copy
+
+
+@contextmanager
+def _progress(name: str) -> Iterator[Callable[[float], None]]:
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, SpinnerColumn
+
+    columns = SpinnerColumn(), *Progress.get_default_columns()
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        task = bar.add_task(escape(name), total=1)
+        yield lambda share: bar.update(task, completed=share)

@@ -1,0 +1,66 @@
+"""A typed view of JSON that other programs wrote. What is absent or misshapen reads as empty."""
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from itertools import chain
+from types import GeneratorType
+
+from steadychat.transfer.spool import SpooledDict, SpooledList
+
+ARRAYS = (list, SpooledList, GeneratorType, chain)
+MILLISECONDS_FROM = 1e11  # As seconds this is the year 5138; as milliseconds, 1973.
+
+
+class Fields:
+    __slots__ = ("raw",)
+
+    def __init__(self, value: object) -> None:
+        is_object = type(value) is dict or isinstance(value, SpooledDict)
+        self.raw: Mapping[str, object] = value if is_object else {}  # type: ignore[assignment]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.raw
+
+    def child(self, key: str) -> "Fields":
+        return Fields(self.raw.get(key))
+
+    def array(self, key: str) -> Iterator[object]:
+        value = self.raw.get(key)
+        return iter(value if isinstance(value, ARRAYS) else ())
+
+    def children(self, key: str) -> Iterator["Fields"]:
+        return map(Fields, self.array(key))
+
+    def by_name(self, key: str, name_key: str) -> Mapping[str, object]:
+        """An array of objects, looked up by one of their fields, or by place where it is absent."""
+        names = (item.text(name_key) or f"#{n}" for n, item in enumerate(self.children(key)))
+        value = self.raw.get(key)
+        if isinstance(value, SpooledList):
+            return SpooledDict(value, names)
+        return dict(zip(names, self.array(key), strict=True))
+
+    def text(self, *keys: str) -> str:
+        """The first of `keys` that holds some text or a number."""
+        for key in keys:
+            value = self.raw.get(key)
+            if value != "" and type(value) in (str, int, float):
+                return str(value)
+        return ""
+
+    def integer(self, key: str) -> int:
+        value = self.raw.get(key)
+        return value if isinstance(value, int) else 0
+
+    def time(self, *keys: str) -> datetime | None:
+        """From ISO 8601 (UTC unless it says otherwise), or seconds or milliseconds since 1970."""
+        if not (text := self.text(*keys)):
+            return None
+        try:
+            if text.replace(".", "", 1).isdigit():
+                number = float(text)
+                seconds = number / 1000 if number > MILLISECONDS_FROM else number
+                return datetime.fromtimestamp(seconds, UTC) if seconds else None
+            time = datetime.fromisoformat(text)
+            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        except (ValueError, OverflowError, OSError):
+            return None

@@ -1,0 +1,54 @@
+"""One reader for each kind of export, chosen by what a record holds."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from steadychat.model import ChatError
+from steadychat.transfer.fields import ARRAYS, Fields
+from steadychat.transfer.formats import chatgpt, claude, native, openai, openwebui
+from steadychat.transfer.formats.chat import Chat
+
+
+def records(values: Iterable[object]) -> Iterator[Fields]:
+    """What may be conversations, whatever lists and wrappers they came in."""
+    values = iter(values)
+    for value in values:
+        record = Fields(value)
+        if isinstance(value, ARRAYS):
+            yield from records(value)
+        elif openai.is_turn(record):
+            yield Fields({"messages": chain([value], values)})
+            deque(values, maxlen=0)  # If it was skipped halfway, the rest is no new conversation.
+        elif "data_files" in record:
+            raise ChatError(
+                "this is only the index of a Claude export. Download the conversations-000.zip"
+                " (and so on) that it lists, and import those"
+            )
+        elif _is_wrapper(record):
+            yield from records(record.array("conversations"))
+        else:
+            yield record
+
+
+def read(record: Fields) -> Chat | None:
+    if record.text("format") == native.FORMAT:
+        return native.read(record)
+    if "mapping" in record:
+        return chatgpt.read(record)
+    if "chat_messages" in record:
+        return claude.read(record)
+    if "messages" in record.child("chat") or "history" in record.child("chat"):
+        return openwebui.read(record, record.child("chat"))
+    if "messages" in record.child("history"):
+        return openwebui.read(record, record)
+    for key in ("messages", "conversations"):
+        if isinstance(record.raw.get(key), ARRAYS):
+            return openai.read(record, key)
+    return None
+
+
+def _is_wrapper(record: Fields) -> bool:
+    """ShareGPT keeps its turns under the same key, so look inside."""
+    first = next((item for item in record.children("conversations") if item.raw), None)
+    return first is not None and not openai.is_turn(first)
