@@ -6,7 +6,7 @@ from steadychat.testing.faults import Fault, jumps
 from steadychat.testing.watching import Watch
 
 _GROWTH = 100  # pixels of new text in each phase
-_PATIENCE = 90  # frames in which a page that follows smoothly must catch up
+_PATIENCE = 60  # frames in which a page that follows smoothly must catch up
 _NEAR = 2  # scrollHeight and clientHeight are rounded, and scrollTop is not
 
 

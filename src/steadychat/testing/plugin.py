@@ -15,9 +15,12 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Playwright
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def steady_playwright(request: pytest.FixtureRequest) -> Iterator[Playwright]:
-    """Playwright. A thread can run only one, so this is pytest-playwright's where that exists."""
+    """Playwright. A thread can run only one, so this is pytest-playwright's where that exists.
+
+    It ends with the module because, while it runs, no other test can start an event loop.
+    """
     if request.config.pluginmanager.has_plugin("playwright"):
         yield request.getfixturevalue("playwright")
         return
@@ -29,7 +32,7 @@ def steady_playwright(request: pytest.FixtureRequest) -> Iterator[Playwright]:
         yield playwright
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def steady_browser(steady_playwright: Playwright) -> Iterator[Browser]:
     """Chromium, from STEADYCHAT_CHROMIUM, else PATH, else Playwright's own."""
     browser = launch_chromium(steady_playwright)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _REST_FRAMES = 6
 _SHOTS_KEPT = 2000
 _TAKE = """async ([count, timeout]) => {
-  const late = new Promise((resolve) => setTimeout(resolve, timeout));
+  const late = new Promise((_, reject) => setTimeout(reject, timeout, "No frame was painted"));
   await Promise.race([steadychatProbe.painted(count), late]);
   return steadychatProbe.take();
 }"""
@@ -61,7 +61,7 @@ class Watch:
         script = probe_script(scroller, bubbles, key, may_move)
         page.evaluate(f"() => {{ {script} }}")
         self._started.callback(page.evaluate, "() => steadychatProbe.stop()")
-        self._started.enter_context(page.add_init_script(script))
+        self._started.enter_context(page.add_init_script(f"if (window === top) {{ {script} }}"))
         if screenshots:
             self._started.enter_context(
                 page.screencast.start(
@@ -69,7 +69,7 @@ class Watch:
                     quality=50,
                 )
             )
-        self.next_frames(2)
+        self.next_frames()
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,36 @@
+import pytest
+
+from steadychat.testing import Unsteady, assert_following
+
+
+def follow(view):
+    assert_following(
+        view,
+        start=lambda: view.page.evaluate("() => thread.send()"),
+        more=lambda: view.page.evaluate("() => thread.stream()"),
+        up=3,
+    )
+
+
+def test_a_page_that_yields_and_resumes_passes(visit):
+    with visit("correct") as view:
+        follow(view)
+
+
+def test_a_stream_may_run_by_itself(visit):
+    start = "() => (thread.send(), setInterval(() => thread.stream(1), 30))"
+    view = visit("correct")
+    assert_following(view, lambda: view.page.evaluate(start))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("never-follows", r"stayed \d+ px above the stream after it began"),
+        ("never-yields", r"jump in frame \d+: .* px up by itself"),
+        ("never-resumes", r"stayed \d+ px above the stream after the reader returned"),
+    ],
+)
+def test_each_fault_of_following_is_named(visit, name, message):
+    with pytest.raises(Unsteady, match=message):
+        follow(visit(name))
