@@ -61,9 +61,16 @@ def merge(store: Store, owner: str, source: Source) -> Merged:
     with store.transaction() as connection:
         thread = _find(connection, owner, source)
         if thread is None:
-            born = source.created_at or datetime.now(UTC)
-            columns = {"source_key": source.key, "created_at": born, "updated_at": born}
-            thread = create(connection, owner, source.title, source_state=" 0:0", **columns)
+            active = source.updated_at or datetime.now(UTC)
+            thread = create(
+                connection,
+                owner,
+                source.title,
+                created_at=source.created_at or active,
+                updated_at=active,
+                source_key=source.key,
+                source_state=" 0:0",
+            )
         merged = _merge(thread, source)
         changed = [thread.row.id] if merged.added else []
         changes.announce(connection, changed)

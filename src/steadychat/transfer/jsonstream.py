@@ -32,12 +32,13 @@ class JsonStream:
         head = file.read(4)
         self._decoder = codecs.getincrementaldecoder(json.detect_encoding(head))("surrogatepass")
         self._text, self._at, self._line, self._column, self._dropped = "", 0, 1, 1, 0
+        self._bytes_read = 0
         self._take(head)
 
     @property
     def bytes_parsed(self) -> float:
         """An estimate, since characters differ in length."""
-        return self._file.tell() * (self._dropped + self._at) / (self._dropped + len(self._text))
+        return self._bytes_read * (self._dropped + self._at) / (self._dropped + len(self._text))
 
     def values(self) -> Iterator[object]:
         """Each top-level value. An array comes as an iterator, to use up before the next value."""
@@ -117,6 +118,7 @@ class JsonStream:
 
     def _take(self, data: bytes) -> None:
         self._ended = not data
+        self._bytes_read += len(data)
         self._line, self._column = self._place()
         self._dropped += self._at
         try:
