@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := pyproject.toml $(wildcard runtimes/*.*)
+
+.PHONY: run setup test test-setup lint bench
+
+run: setup
+	$(BIN)/python serve.py $(FLAGS)
+
+setup: .venv/installed
+
+.venv/installed: $(SOURCES)
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+test-setup: .venv/installed-dev
+	sh tests/install-programs.sh
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: test-setup lint
+	$(BIN)/pytest --numprocesses auto
