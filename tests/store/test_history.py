@@ -31,7 +31,7 @@ def test_paging_back_and_forth_passes_every_message_once(store):
     assert again == seen
 
 
-@pytest.mark.parametrize(("target", "first"), [(1, 1), (4, 1), (12, 7), (22, 14), (23, 14)])
+@pytest.mark.parametrize(("target", "first"), [(1, 1), (4, 1), (12, 8), (22, 14), (23, 14)])
 def test_around_is_a_full_page_with_its_message_near_the_middle(store, target, first):
     session = seed(store, 23)
     with store.reading("ann", session) as thread:

@@ -72,9 +72,8 @@ def merge(store: Store, owner: str, source: Source) -> Merged:
                 source_state=" 0:0",
             )
         merged = _merge(thread, source)
-        changed = [thread.row.id] if merged.added else []
-        changes.announce(connection, changed)
-    store.on_change(changed)
+        changes.announce(connection, [thread.row.id] if merged.added else [])
+    store.on_change(thread.row.id)
     return merged
 
 

@@ -22,6 +22,12 @@ def create(connection: sa.Connection, owner: str, title: str = "", **columns: ob
     return Thread(connection, connection.execute(insert.returning(conversations)).one())
 
 
+def from_source(connection: sa.Connection, owner: str, source_key: str) -> Thread | None:
+    match = (conversations.c.owner == owner) & (conversations.c.source_key == source_key)
+    row = connection.execute(sa.select(conversations).where(match).with_for_update()).first()
+    return Thread(connection, row) if row else None
+
+
 def listing(
     connection: sa.Connection, owner: str, limit: int, before: str | None = None
 ) -> Listing[Conversation]:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 import sqlalchemy as sa
@@ -31,8 +31,8 @@ class Store:
         except (sa.exc.DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise ChatError(f"The database cannot be opened: {cause}") from error
-        self.on_change: Callable[[Collection[str]], None] = lambda session_ids: None
-        """Hears, straight after the commit, which conversations this process has changed."""
+        self.on_change: Callable[[str], None] = lambda session_id: None
+        """Hears, straight after the commit, which conversation this process has changed."""
         # SQLite's waiting writers poll and can starve; a lock lets ours through in turn.
         self._turnstile = threading.Lock() if self.engine.name == "sqlite" else nullcontext()
 
@@ -65,7 +65,7 @@ class Store:
         with self.transaction() as connection:
             yield _open(connection, _OWNED.with_for_update(), owner, session_id)
             changes.announce(connection, [session_id])
-        self.on_change([session_id])
+        self.on_change(session_id)
 
 
 def _open(connection: sa.Connection, query: sa.Executable, owner: str, session_id: str) -> Thread:

@@ -42,8 +42,16 @@ def page(
     before: str | None = None,
     after: str | None = None,
     around: str | None = None,
+    question: int | None = None,
 ) -> Slice[Message]:
-    pivot = _pivot(thread, before, after, around)
+    """With `question`, the page around the question of that number; 0 is the very start."""
+    _one_position(before=before, after=after, around=around, question=question)
+    if around is not None:
+        pivot: Row | None = thread.find(around)
+    elif question is not None:
+        pivot = _question(thread, question)
+    else:
+        pivot = _at_cursor(thread, before, after)
     if pivot is None:
         rows = _back(thread, thread.row.last_seq + 1, limit)
     elif before is not None:
@@ -51,7 +59,7 @@ def page(
     elif after is not None:
         rows = _on(thread, pivot.seq, limit)
     else:
-        newer = min((limit - 1) // 2, thread.row.length - pivot.position)
+        newer = min(limit // 2, thread.row.length - pivot.position)
         rows = _back(thread, pivot.seq + 1, limit - newer)
         rows += _on(thread, pivot.seq, limit - len(rows))
     # An empty page lies between the cursor's message and the end of the conversation.
@@ -76,8 +84,8 @@ def questions(
     """With `number`, the page around that question."""
     tail = thread.tail()
     count = tail.turn if tail else 0
-    _one_position(before=before, after=after, number=number)
-    pivot = _pivot(thread, before, after, None)
+    _one_position(before=before, after=after, question=number)
+    pivot = _at_cursor(thread, before, after)
     if pivot is None:
         last = count if number is None else min(count, max(limit, number + limit // 2))
         first = max(1, last - limit + 1)
@@ -115,10 +123,15 @@ def _one_position(**positions: object) -> None:
         raise ChatError(f"Give only one of {', '.join(positions)}.")
 
 
-def _pivot(thread: Thread, before: str | None, after: str | None, around: str | None) -> Row | None:
-    _one_position(before=before, after=after, around=around)
-    if around is not None:
-        return thread.find(around)
+def _question(thread: Thread, number: int) -> Row | None:
+    query = sa.select(messages).where(thread.live).order_by(messages.c.seq)
+    if number:
+        query = sa.select(messages).where(thread.all, IS_LIVE_QUESTION, messages.c.turn <= number)
+        query = query.order_by(messages.c.turn.desc())
+    return thread.connection.execute(query.limit(1)).first()
+
+
+def _at_cursor(thread: Thread, before: str | None, after: str | None) -> Row | None:
     cursor = before if after is None else after
     if cursor is None:
         return None

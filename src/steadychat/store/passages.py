@@ -29,12 +29,12 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """Covers the first `reach` bytes, which end inside or with the message at `position`."""
+    """Covers the first `reach` bytes, which end inside or with the message at `seq`."""
 
     text: str = ""
     reach: int = 0
     seq: int = 0
-    position: int = 0
+    whole_messages: int = 0
 
 
 def walk(thread: Thread, *, from_seq: int | None = None) -> Iterator[Passage]:
@@ -52,8 +52,9 @@ def walk(thread: Thread, *, from_seq: int | None = None) -> Iterator[Passage]:
 
 
 def summary(thread: Thread) -> Summary:
+    whole = messages.c.position - sa.case((summaries.c.reach < messages.c.reach, 1), else_=0)
     query = (
-        sa.select(summaries.c.text, summaries.c.reach, messages.c.seq, messages.c.position)
+        sa.select(summaries.c.text, summaries.c.reach, messages.c.seq, whole)
         .join_from(summaries, messages)
         .where(summaries.c.conversation == thread.row.pk, messages.c.cut == LIVE)
         .order_by(summaries.c.reach.desc())

@@ -1,0 +1,95 @@
+"""Advances the rolling summary, one model call at a time."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from steadychat.replies.context import Budget, head
+from steadychat.replies.pieces import pieces
+from steadychat.replies.responder import ContextMessage, ReplyError, Responder, Turn
+from steadychat.store import Store, drafts, passages
+from steadychat.store.passages import Passage
+
+log = logging.getLogger("steadychat")
+
+CALLS_AFTER_A_REPLY = 4
+CALL_SECONDS = 600
+INSTRUCTION = (
+    "You keep the running summary of a long conversation. Rewrite the summary so that it also "
+    "covers the new part. Keep names, facts, decisions, preferences and open questions. Use the "
+    "conversation's language and at most {words} words. Answer with the summary alone."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    prompt: list[ContextMessage]
+    last: Passage
+    reach: int
+
+
+class Summariser:
+    def __init__(self, store: Store, budget: Budget, summarise: Responder) -> None:
+        self._store = store
+        self._budget = budget
+        self._summarise = summarise
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def keep_up(self, owner: str, session_id: str) -> None:
+        """A few calls in the background. A failure only leaves the summary where it was."""
+        if session_id in self._turns:
+            return
+        try:
+            for _ in range(CALLS_AFTER_A_REPLY):
+                if not await self.advance(owner, session_id):
+                    break
+        except Exception as error:
+            log.warning("The summary of %s did not advance: %s", session_id, error)
+
+    async def advance(self, owner: str, session_id: str) -> bool:
+        """Makes one call, if one is needed."""
+        async with self._turns.setdefault(session_id, asyncio.Lock()):
+            step = await asyncio.to_thread(self._next_step, owner, session_id)
+            if step is not None:
+                text = await self._ask(Turn(step.prompt, owner, session_id))
+                await asyncio.to_thread(self._save, owner, session_id, step, text)
+            return step is not None
+
+    async def _ask(self, turn: Turn) -> str:
+        try:
+            async with asyncio.timeout(CALL_SECONDS):
+                text, _ = drafts.assemble([piece async for piece in pieces(self._summarise, turn)])
+        except ReplyError:
+            raise
+        except Exception as error:
+            log.exception("The summariser failed")
+            raise ReplyError("The summariser failed.") from error
+        if not text.strip():
+            raise ReplyError("The summariser gave an empty answer.")
+        return text.strip()
+
+    def _next_step(self, owner: str, session_id: str) -> _Step | None:
+        with self._store.reading(owner, session_id) as thread:
+            outlook = self._budget.outlook(thread)
+            if not outlook.calls_to_catch_up:
+                return None
+            summary, lines = outlook.summary, []
+            start, end = summary.reach, summary.reach + self._budget.batch_size
+            for passage in passages.walk(thread, from_seq=summary.seq):
+                part = passage.content.encode()[max(0, start - passage.start) : end - passage.start]
+                if part:
+                    lines.append(f"{passage.role.title()}: {part.decode(errors='ignore')}")
+                if passage.reach >= end:
+                    break
+        size = self._budget.summary_size
+        so_far, news = head(summary.text, size) or "(nothing yet)", "\n\n".join(lines)
+        prompt: list[ContextMessage] = [
+            {"role": "system", "content": INSTRUCTION.format(words=size // 9)},
+            {"role": "user", "content": f"Summary so far:\n{so_far}\n\nNew part:\n{news}"},
+        ]
+        return _Step(prompt, passage, min(end, passage.reach))
+
+    def _save(self, owner: str, session_id: str, step: _Step, text: str) -> None:
+        with self._store.writing(owner, session_id) as thread:
+            passages.save_summary(thread, step.last, step.reach, text)
