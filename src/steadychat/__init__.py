@@ -1,0 +1,34 @@
+"""The chat page that holds still, written in Python."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from steadychat.model import ChatError, Conflict, Conversation, Message, NotFound
+from steadychat.replies.responder import Reasoning, ReplyError, Status, Turn
+
+if TYPE_CHECKING:
+    from steadychat.replies.openai import OpenAIResponder
+    from steadychat.server.chat import Chat
+
+__all__ = [
+    "Chat",
+    "ChatError",
+    "Conflict",
+    "Conversation",
+    "Message",
+    "NotFound",
+    "OpenAIResponder",
+    "Reasoning",
+    "ReplyError",
+    "Status",
+    "Turn",
+]
+
+_LAZY = {"Chat": "steadychat.server.chat", "OpenAIResponder": "steadychat.replies.openai"}
+
+
+def __getattr__(name: str) -> object:
+    # The command line and the pytest plugin should not pay for a web framework they may not use.
+    if name not in _LAZY:
+        raise AttributeError(f"module 'steadychat' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,12 @@
+"""The `steadychat` command."""
+
+import click
+
+from steadychat.cli.serve import serve_command
+from steadychat.cli.transfer import export_command, import_command
+
+
+@click.group(commands=[serve_command, import_command, export_command])
+@click.version_option(package_name="steadychat")
+def main() -> None:
+    """The chat page that holds still."""

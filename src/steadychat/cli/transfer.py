@@ -1,5 +1,6 @@
 """`steadychat import` and `steadychat export`. Slow imports wait until a command runs."""
 
+import io
 import re
 import shutil
 import sys
@@ -33,6 +34,8 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
     """
     from steadychat.store import Store
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every title.
+        sys.stdout.reconfigure(encoding="utf-8")
     failed = False
     with clear_errors(), closing(Store(db or default_db())) as store:
         for path in files:

@@ -1,0 +1,104 @@
+"""Runs `Chat` under uvicorn, in one process or several."""
+
+import json
+import logging
+import os
+import secrets
+import socket
+from contextlib import closing
+from typing import Any
+
+import click
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from steadychat import demo
+from steadychat.cli.options import default_db
+from steadychat.model import LOCAL_USER, ChatError
+from steadychat.replies.openai import OpenAIResponder
+from steadychat.server.chat import Chat
+from steadychat.server.guard import is_loopback
+from steadychat.server.token import Token
+from steadychat.store import Store, conversations
+
+HANDOVER = "STEADYCHAT_SERVE"
+"""Workers are new processes, and learn the flags from this variable."""
+DEMO_NOTICE = "Demo responder: no model is connected."
+SHUTDOWN_SECONDS = 5
+
+
+def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> None:
+    seed = flags.pop("demo")
+    flags["db"] = db or default_db("demo" if seed else "chat")
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        token = None
+        if not is_loopback(address):
+            token = os.environ.get("STEADYCHAT_TOKEN") or secrets.token_urlsafe(24)
+        os.environ[HANDOVER] = json.dumps({**flags, "token": token})
+        try:
+            chat, app = _build(token, **flags)
+        except ValueError as error:
+            raise ChatError(str(error)) from error
+        with closing(Store(flags["db"])) as store:
+            click.echo(f"Database: {store.location}")
+            path = f"c/{_seed_demo(store)}" if seed else ""
+        config = uvicorn.Config(
+            app if workers == 1 else f"{__name__}:worker",
+            factory=workers > 1,
+            workers=workers,
+            log_level="warning",
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            ws_max_size=1024,  # A page sends nothing on its socket.
+            ws_per_message_deflate=False,  # Most frames are shorter than a packet.
+        )
+        shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        shown = f"[{shown}]" if ":" in shown else shown
+        click.echo(f"Open http://{shown}:{port}/{path}" + (f"?token={token}" if token else ""))
+        with closing(chat):
+            if workers == 1:
+                uvicorn.Server(config).run([listener])
+            else:
+                Multiprocess(config, sockets=[listener]).run()
+
+
+def worker() -> ASGIApp:
+    return _build(**json.loads(os.environ[HANDOVER]))[1]
+
+
+def _build(
+    token: str | None, base_url: str | None, model: str | None, **settings: Any
+) -> tuple[Chat, ASGIApp]:
+    logging.basicConfig(format="%(levelname)s: %(message)s")
+    gate = Token(token) if token else None
+    settings["identify"] = gate and gate.identify
+    if model:
+        responder = OpenAIResponder(model, base_url=base_url)
+        chat = Chat(responder, summarise=responder, **settings)
+    else:
+        chat = Chat(demo.respond, strings={"notice": DEMO_NOTICE}, **settings)
+    return chat, gate.exchange(chat) if gate else chat
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise ChatError(
+            f"Cannot listen on {host}:{port}: {cause}. See --host and --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.set_inheritable(True)
+    return listener
+
+
+def _seed_demo(store: Store) -> str:
+    with store.transaction() as connection:
+        thread = conversations.from_source(connection, LOCAL_USER, "demo")
+        if thread is None:
+            thread = conversations.create(connection, LOCAL_USER, demo.TITLE, source_key="demo")
+            thread.append(list(demo.conversation()))
+        return thread.conversation.id

@@ -1,0 +1,79 @@
+"""Pages of messages and of questions."""
+
+from datetime import datetime
+from typing import Any, Generic
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+
+from steadychat.model import Slice
+from steadychat.server.api.shapes import Item, Limit, Number, Paged, Shape, T, View
+from steadychat.server.settings import TURN_NAV_PAGE_SIZE
+from steadychat.server.visit import Visit
+from steadychat.store import history
+
+router = APIRouter()
+
+
+class Turn(Shape):
+    id: str
+    number: int
+    preview: str
+    created_at: datetime
+    cursor: str
+
+
+class Run(Paged[T], Generic[T]):
+    session_id: str
+    older_cursor: str | None
+    newer_cursor: str | None
+    at_live_edge: bool
+
+
+def _run(session_id: str, page: Slice[Any], items: object) -> dict[str, object]:
+    return {
+        "items": items,
+        "session_id": session_id,
+        "older_cursor": page.older_cursor,
+        "newer_cursor": page.newer_cursor,
+        "at_live_edge": page.newer_cursor is None,
+        "next_cursor": page.older_cursor,
+    }
+
+
+@router.get("/history", response_model=Run[Item])
+def messages(
+    visit: Visit,
+    session_id: str,
+    limit: Limit = 10,
+    before: str | None = None,
+    after: str | None = None,
+    around: str | None = None,
+    question: Number = None,
+    view: View = None,
+) -> object:
+    """A page of messages, oldest first: the latest, or those at one position."""
+    with visit.reading(session_id) as thread:
+        page = history.page(thread, limit, before, after, around, question)
+    markup = visit.services.markup
+    if view:
+        return JSONResponse(markup.messages(page))
+    return _run(session_id, page, [Item.of(message, markup) for message in page.items])
+
+
+@router.get("/history/turns", response_model=Run[Turn])
+def turns(
+    visit: Visit,
+    session_id: str,
+    limit: Limit = TURN_NAV_PAGE_SIZE,
+    before: str | None = None,
+    after: str | None = None,
+    question: Number = None,
+    view: View = None,
+) -> object:
+    """A page of the user's questions, oldest first."""
+    with visit.reading(session_id) as thread:
+        page = history.questions(thread, limit, before, after, question)
+    if view:
+        return JSONResponse(visit.services.markup.questions(page))
+    return _run(session_id, page, page.items)

@@ -1,0 +1,72 @@
+"""Writing to a conversation: send, stop, truncate and restore."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BeforeValidator, Field
+
+from steadychat.model import ChatError, Role
+from steadychat.server.api.shapes import InSession, Item, Shape
+from steadychat.server.visit import Visit
+from steadychat.store import cuts, drafts
+from steadychat.store.thread import clean
+
+router = APIRouter()
+
+
+class Post(InSession):
+    content: Annotated[str, BeforeValidator(lambda v: clean(v) if isinstance(v, str) else v)]
+    role: Role = "user"
+    client_id: Annotated[str, Field(max_length=200)] | None = None
+
+
+class Truncate(InSession):
+    message_id: str
+
+
+class Restore(InSession):
+    cut_id: str
+
+
+class Stopped(Shape):
+    message_id: str | None
+
+
+class Cut(Shape):
+    cut_id: str | None
+
+
+@router.post("/messages")
+async def send(visit: Visit, post: Post) -> Item:
+    """Stores a message. A user's message starts a reply."""
+    if not post.content.strip():
+        raise ChatError("The message is empty.")
+    message = await visit.services.replies.send(
+        visit.user, post.session_id, post.role, post.content, post.client_id
+    )
+    return await asyncio.to_thread(Item.of, message, visit.services.markup)
+
+
+@router.post("/stop")
+def stop(visit: Visit, body: InSession) -> Stopped:
+    """Ends the running reply and keeps its text. `message_id` is null if none was running."""
+    with visit.writing(body.session_id) as thread:
+        visit.services.replies.save(thread, halt=True)
+        return Stopped(message_id=drafts.stop(thread))
+
+
+@router.post("/truncate")
+def truncate(visit: Visit, body: Truncate) -> Cut:
+    """Sets a message and all later ones aside."""
+    with visit.writing(body.session_id) as thread:
+        visit.services.replies.save(thread)
+        return Cut(cut_id=cuts.truncate(thread, body.message_id))
+
+
+@router.post("/restore")
+def restore(visit: Visit, body: Restore) -> Cut:
+    """Brings a cut back. The answer names the cut that holds what stood in its place, if any."""
+    with visit.writing(body.session_id) as thread:
+        visit.services.replies.save(thread)
+        return Cut(cut_id=cuts.restore(thread, body.cut_id))

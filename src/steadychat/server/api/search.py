@@ -1,0 +1,46 @@
+"""Search in one conversation or all."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import JSONResponse
+
+from steadychat.model import Role
+from steadychat.server.api.shapes import Limit, Paged, Shape, View
+from steadychat.server.visit import Visit
+from steadychat.store import matching, search
+
+router = APIRouter()
+
+
+class Hit(Shape):
+    id: str
+    session_id: str
+    title: str
+    role: Role
+    turn: int
+    preview: str
+    match: tuple[int, int]
+
+
+@router.get("/search", response_model=Paged[Hit])
+def find(
+    visit: Visit,
+    q: Annotated[str, Query(max_length=matching.MAX_QUERY_CHARACTERS)],
+    session_id: str | None = None,
+    limit: Limit = 20,
+    before: str | None = None,
+    view: View = None,
+) -> object:
+    """Messages that hold every word of `q`, the most recently stored first."""
+    query = matching.Query(q)
+    if session_id is None:
+        with visit.services.store.snapshot() as connection:
+            hits = search.find(connection, visit.user, query, limit, before)
+    else:
+        with visit.reading(session_id) as thread:
+            hits = search.find(thread.connection, visit.user, query, limit, before, thread)
+    if view:
+        rows = visit.services.markup.parts.hits(hits, q, session_id is None, before is None)
+        return JSONResponse({"markup": {"rows": rows}})
+    return hits

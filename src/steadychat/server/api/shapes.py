@@ -1,0 +1,56 @@
+"""The JSON that the API takes and gives."""
+
+from datetime import datetime
+from typing import Annotated, Generic, Literal, TypeVar
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict
+
+from steadychat.model import Message, Outcome, Role
+from steadychat.server.markup import Markup
+from steadychat.server.settings import MAX_PAGE_SIZE
+
+T = TypeVar("T")
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
+Number = Annotated[int | None, Query(ge=0, le=1_000_000_000)]
+View = Annotated[
+    Literal["page"] | None,
+    Query(include_in_schema=False, description="The page's own, leaner form; not for others."),
+]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Error(Shape):
+    detail: str
+
+
+class Paged(Shape, Generic[T]):
+    items: list[T]
+    next_cursor: str | None
+
+
+class InSession(Shape):
+    session_id: str
+
+
+class Item(Shape):
+    id: str
+    role: Role
+    content: str
+    html: str
+    reasoning: str
+    created_at: datetime
+    status: Outcome
+    reason: str | None
+    cursor: str
+    position: int
+    turn: int
+    versions: list[str]
+
+    @classmethod
+    def of(cls, message: Message, markup: Markup) -> "Item":
+        fields = {name: getattr(message, name) for name in cls.model_fields if name != "html"}
+        return cls(html=markup.rendered(message)[0], **fields)

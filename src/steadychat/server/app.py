@@ -1,0 +1,79 @@
+"""Assembles the FastAPI app and gives every error one shape."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import sqlalchemy as sa
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
+
+from steadychat.model import ChatError
+from steadychat.server import pages
+from steadychat.server.api import context, history, messages, search, sessions, transfer
+from steadychat.server.api.shapes import Error
+from steadychat.server.guard import Guard
+from steadychat.server.live import socket
+from steadychat.server.services import Services
+
+log = logging.getLogger("steadychat")
+
+
+def build(services: Services) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        services.start()
+        yield
+        await services.replies.shut_down()
+        await asyncio.to_thread(services.close)
+
+    # FastAPI's documentation pages load their scripts from another host, so they are off.
+    app = FastAPI(
+        title="steadychat",
+        version=version("steadychat"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses={"4XX": {"model": Error}},
+        exception_handlers={
+            ChatError: _refused,
+            RequestValidationError: _malformed,
+            sa.exc.OperationalError: _unavailable,
+            sa.exc.TimeoutError: _unavailable,
+        },
+    )
+    app.state.services = services
+    app.include_router(pages.router)
+    for module in (history, messages, sessions, search, context, transfer, socket):
+        app.include_router(module.router, prefix="/api/v1/chat")
+    app.mount("/static", services.assets)
+
+    @app.get("/health")
+    def health() -> dict[str, str]:
+        """200 while the database answers, else 503. The only route that needs no sign-in."""
+        with services.store.snapshot() as connection:
+            connection.execute(sa.select(1))
+        return {"status": "ok"}
+
+    as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")
+    app.add_middleware(GZipMiddleware, compresslevel=5, exclude_content_types=as_they_are)
+    app.add_middleware(Guard, settings=services.settings)
+    return app
+
+
+async def _refused(_: Request, error: ChatError) -> JSONResponse:
+    return JSONResponse({"detail": str(error)}, error.status)
+
+
+async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+    causes = (f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+    return JSONResponse({"detail": "; ".join(causes)}, 422)
+
+
+async def _unavailable(_: Request, error: Exception) -> JSONResponse:
+    log.warning("The database is unavailable: %s", getattr(error, "orig", error))
+    return JSONResponse({"detail": "The database is unavailable. Try again shortly."}, 503)

@@ -1,0 +1,57 @@
+"""The WebSocket that carries a room's frames to one page."""
+
+import asyncio
+from contextlib import suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from sqlalchemy.exc import SQLAlchemyError
+
+from steadychat.model import NotFound
+from steadychat.server.live.reader import GONE, TOO_MANY, TRY_AGAIN, Closed, Reader
+from steadychat.server.visit import Visit
+
+router = APIRouter()
+
+STALLED_SECONDS = 20
+
+
+@router.websocket("/live")
+async def live(visit: Visit, socket: WebSocket, session_id: str) -> None:
+    def check() -> int | None:
+        try:
+            with visit.reading(session_id):
+                return None
+        except (NotFound, SQLAlchemyError) as error:
+            return GONE if isinstance(error, NotFound) else TRY_AGAIN
+
+    # Accepted even to be refused: a browser shows its page the close code, but no HTTP status.
+    await socket.accept()
+    hub, code = visit.services.hub, await asyncio.to_thread(check)
+    if hub.connections[visit.user] >= visit.services.settings.max_connections:
+        code = code or TOO_MANY
+    with suppress(WebSocketDisconnect, TimeoutError):
+        if code is None:
+            with hub.attend(visit.user, session_id) as reader:
+                code = await _forward(reader, socket)
+        if code is not None:
+            await asyncio.wait_for(socket.close(code), STALLED_SECONDS)
+
+
+async def _forward(reader: Reader, socket: WebSocket) -> int | None:
+    """Returns the code to close with, or None if the page has gone."""
+
+    async def until_gone() -> None:
+        while (await socket.receive())["type"] != "websocket.disconnect":
+            pass
+        reader.close(TRY_AGAIN)
+
+    watching = asyncio.create_task(until_gone())
+    try:
+        while True:
+            frame = await reader.get()
+            async with asyncio.timeout(STALLED_SECONDS):
+                await socket.send_text(frame)
+    except Closed as closed:
+        return None if watching.done() else closed.code
+    finally:
+        watching.cancel()

@@ -1,0 +1,67 @@
+"""How a `Chat` is set up, checked once at the door."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Literal
+
+from starlette.requests import HTTPConnection
+
+from steadychat.replies.responder import Responder
+from steadychat.server.strings import STRINGS
+
+Identify = Callable[[HTTPConnection], str | Awaitable[str | None] | None]
+Runtime = Literal["micropython", "pyodide"]
+
+MAX_PAGE_SIZE = 200
+TURN_NAV_PAGE_SIZE = 12
+TURN_NAV_MAX = 120
+_ORIGIN = re.compile(r"https?://[\w.\-\[\]:]+")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    identify: Identify | None
+    title: str
+    system_prompt: str
+    summarise: Responder | None
+    context_tokens: int
+    page_size: int
+    window_max: int
+    runtime: Runtime
+    extension: str | PathLike[str] | None
+    packages: Sequence[str | PathLike[str]]
+    strings: Mapping[str, str]
+    theme: Mapping[str, str]
+    origins: Sequence[str]
+    frame_origins: Sequence[str]
+    max_replies: int
+    max_connections: int
+    wording: dict[str, str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "wording", {**STRINGS, **self.strings})
+        if not 1 <= self.page_size <= MAX_PAGE_SIZE:
+            raise ValueError(f"The page size must be from 1 to {MAX_PAGE_SIZE}.")
+        if self.window_max < 2 * self.page_size:
+            raise ValueError("The window's maximum must be at least twice the page size.")
+        if self.runtime not in ("micropython", "pyodide"):
+            raise ValueError(f"The runtime is micropython or pyodide, not {self.runtime!r}.")
+        if isinstance(self.packages, str):
+            raise ValueError("`packages` is a list of names or wheels, not one string.")
+        if self.packages and self.runtime != "pyodide":
+            raise ValueError("Packages need the pyodide runtime.")
+        if unknown := sorted(set(self.strings) - set(STRINGS)):
+            raise ValueError(f"No such interface string: {', '.join(unknown)}.")
+        for name, text in self.strings.items():
+            try:
+                text.format(*range(STRINGS[name].count("{}")))
+            except (IndexError, KeyError, ValueError):
+                raise ValueError(f"The braces in string {name!r} do not fit its values.") from None
+        for name, value in self.theme.items():
+            if not re.fullmatch(r"--[\w-]+", name) or re.search(r"[<;{}\r]", value):
+                raise ValueError(f"The theme takes CSS variables and plain values, not {name!r}.")
+        for origin in [*self.origins, *self.frame_origins]:
+            if not _ORIGIN.fullmatch(origin):
+                raise ValueError(f"An origin looks like https://example.com, not {origin!r}.")
