@@ -11,6 +11,8 @@ ON_SCREEN_MS = 100  # The compositor scrolls against a layout that is a few fram
 class Follow:
     def __init__(self, following: bool) -> None:
         self.following = following
+        self.unseen = 0
+        """Messages that have arrived since the reader last followed."""
         self.bottom = 0.0
         """The largest scrollTop."""
         self._former = (0.0, 0.0)
@@ -18,6 +20,7 @@ class Follow:
 
     def set(self, following: bool) -> None:
         self.following = following
+        self.unseen = 0 if following else self.unseen
         self._aimed_at = None
 
     def laid_out(self, bottom: float, now: float, streamed: bool = False) -> None:

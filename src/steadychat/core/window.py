@@ -44,15 +44,18 @@ class Window:
         self.follow = Follow(following)
         self.in_flight: Request | None = None
         self.failures: dict[str, Request] = {}
-        self.unseen = 0
         self.awaiting_cut = False
         """This page is making a cut itself, and will say where to go afterwards."""
         self._wanted: Request | None = None
         self._approached: set[str] = set()
+        self.items = page.items
+        self.older_cursor = page.older_cursor
+        self.newer_cursor = page.newer_cursor
         self.revision = page.revision
-        self.length = 0
+        self.length = self.last_position
         """How many items the conversation is known to have."""
-        self._adopt(page)
+        self.stale = False
+        """A cut has gone through the items: they stay on show, but only to be replaced."""
 
     @property
     def at_live_edge(self) -> bool:
@@ -169,7 +172,7 @@ class Window:
         elif revision > self.revision:
             untouched = revision == self.revision + 1 and self.last_position <= kept
             self.stale = self.stale or not untouched
-            self.revision, self.length, self.unseen = revision, length, 0
+            self.revision, self.length, self.follow.unseen = revision, length, 0
             if untouched and length == self.last_position:
                 self.newer_cursor = None
             if self.in_flight:  # Its answer may have been read before the cut.
@@ -202,15 +205,14 @@ class Window:
 
     def _go(self, change: Change, view: str) -> Change:
         self.follow.set(view == BOTTOM)
-        if view == BOTTOM:
-            self.unseen = 0
         self._approached.clear()
         change.view = view
         return change
 
     def _replace(self, request: Request, page: Page) -> Change:
         change = Change(page.items, self.items)
-        self._adopt(page)
+        self.items, self.older_cursor, self.stale = page.items, page.older_cursor, False
+        self._learn(page)
         self.failures.clear()
         target = None
         if request.kind == AROUND:
@@ -219,26 +221,19 @@ class Window:
             target = self._question(min(int(request.target), self.items[-1].turn))
         return self._go(change, target.id if target else BOTTOM)
 
-    def _adopt(self, page: Page) -> None:
-        self.items: list[Item] = page.items
-        self.older_cursor = page.older_cursor
-        self.stale = False
-        """A cut has gone through the items: they stay on show, but only to be replaced."""
-        self._learn(page)
-
     def _learn(self, page: Page) -> None:
         """Takes in a page that ends the window."""
         if page.revision > self.revision:
             self.revision, self.length = page.revision, 0
         self.length = max(self.length, self.last_position)
-        self.newer_cursor: str | None = page.newer_cursor
+        self.newer_cursor = page.newer_cursor
         if not self.at_live_edge:
             self.follow.set(False)
 
     def _grow(self, length: int) -> None:
         if length > self.length:
             if not self.following:
-                self.unseen += length - self.length
+                self.follow.unseen += length - self.length
             self.length = length
 
     def _leave_live_edge(self) -> None:

@@ -1,0 +1,24 @@
+"""What the dialogs share."""
+
+from steadychat.browser.dom import find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from steadychat.browser.api import Response
+
+
+class Dialog:
+    def __init__(self, name: str) -> None:
+        self.element = find("#" + name)
+
+    def show(self) -> None:
+        self.complain("")
+        if not self.element.open:
+            self.element.showModal()
+
+    def complain(self, problem: str) -> None:
+        find('[role="alert"]', self.element).textContent = problem
+
+    def accepts(self, response: "Response") -> bool:
+        self.complain("" if response.ok else response.problem)
+        return response.ok
