@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from steadychat.testing import Unsteady, assert_following
@@ -34,3 +37,14 @@ def test_a_stream_may_run_by_itself(visit):
 def test_each_fault_of_following_is_named(visit, name, message):
     with pytest.raises(Unsteady, match=message):
         follow(visit(name))
+
+
+def test_the_documented_example_passes_on_steadychat(steady_chat, steady_page):
+    text = (Path(__file__).parents[2] / "docs/testing.md").read_text(encoding="utf-8")
+    [example] = [
+        code for code in re.findall(r"```python\n(.*?)```", text, re.S) if "steady_chat" in code
+    ]
+    names = {}
+    exec(example, names)
+    names["test_following_yields_and_resumes"](steady_chat, steady_page)
+    assert steady_chat.responder.turns[0].messages[-1]["content"] == "Go on."

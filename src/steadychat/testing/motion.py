@@ -9,6 +9,9 @@ from steadychat.testing.frames import Direction, Frame, Line, Step
 # A scroll is the reader's for this many frames after their input or their last movement that way,
 # which carries a fling or a smooth scroll to its end.
 MOMENTUM_FRAMES = 30
+# For this many, a scroll the other way is theirs too: in Chromium, a key's smooth scroll takes back
+# a turn of the wheel.
+REBOUND_FRAMES = 4
 # Pages differ on which of the lines at the top they hold; holding any of these will do.
 TOP_LINES = 3
 
@@ -31,25 +34,29 @@ class Attribution:
 
     def __init__(self) -> None:
         self._momentum: dict[Direction, int] = {"up": 0, "down": 0}
+        self._recent = 0
 
     def scrolled(self, frame: Frame) -> float:
         for way, left in self._momentum.items():
             self._momentum[way] = MOMENTUM_FRAMES if way in frame["input"] else max(left - 1, 0)
+        self._recent = max(self._recent - 1, 0)
         return sum(self._share(step) for step in frame["steps"])
 
     def _share(self, step: Step) -> float:
         if step["cause"] == "glide":
-            self._momentum = {"up": 0, "down": 0}
+            self._momentum, self._recent = {"up": 0, "down": 0}, 0
         clamped = step["at_end"] and step["by"] < 0 and step["lengthened"] < 0
         if step["cause"] != "other" or clamped:
             return 0
         # Native anchoring either made up for the push or did not: take the smaller remainder.
         by = min(step["by"], step["by"] - step["pushed"], key=abs)
-        way: Direction = "up" if by < 0 else "down"
-        if not self._momentum[way] or (step["pushed"] and abs(by) < 1):
+        if step["pushed"] and abs(by) < 1:
             return 0
-        self._momentum[way] = MOMENTUM_FRAMES
-        return by
+        way: Direction = "up" if by < 0 else "down"
+        if self._momentum[way]:
+            self._momentum[way], self._recent = MOMENTUM_FRAMES, REBOUND_FRAMES
+            return by
+        return by if self._recent and not step["lengthened"] else 0
 
 
 def motions(frames: Iterable[Frame], *, everywhere: bool = False) -> Iterator[Motion]:

@@ -45,8 +45,31 @@ window.steadychatProbe ??= (() => {
 
   const outside = (rect, view) => rect.bottom <= view.top || rect.top >= view.bottom;
 
+  // The first index below `length` that `passes`, given that all later ones do.
+  function bisect(length, passes) {
+    let [low, high] = [0, length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (passes(middle)) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  // Highlighted code has thousands of children, too many to measure in every frame.
+  function* childrenNear(parent, view) {
+    const { children } = parent;
+    if (children.length < 50) return yield* parent.childNodes;
+    const above = (rect) => rect.height && rect.bottom <= view.top;
+    const start = children[bisect(children.length, (n) => !above(box(children[n]))) - 1];
+    for (let node = start ?? parent.firstChild; node; node = node.nextSibling) {
+      if (node.nodeType === Node.ELEMENT_NODE && box(node).top >= view.bottom) return;
+      yield node;
+    }
+  }
+
   function* visibleText(parent, bubble, view) {
-    for (const node of parent.childNodes) {
+    for (const node of childrenNear(parent, view)) {
       if (node.nodeType === Node.ELEMENT_NODE) {
         const rect = box(node);
         if (rect.height && outside(rect, view)) continue;
@@ -66,13 +89,7 @@ window.steadychatProbe ??= (() => {
     const { node, bubble } = found;
     const data = node.data.trimEnd();
     const inked = (at) => at + data.slice(at).search(/\S/); // collapsed spaces have no box
-    let [low, high] = [0, data.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (place(node, inked(middle)).bottom > y) high = middle;
-      else low = middle + 1;
-    }
-    const offset = inked(low);
+    const offset = inked(bisect(data.length - 1, (at) => place(node, inked(at)).bottom > y));
     const { top, height } = place(node, offset);
     const text = data.slice(offset, offset + CONTEXT);
     return { node, offset, bubble, key: keyOf(bubble), text, top, height };
@@ -193,7 +210,8 @@ window.steadychatProbe ??= (() => {
   on("wheel", ({ deltaY }) => deltaY && input.add(deltaY < 0 ? "up" : "down"));
   on("keydown", ({ key }) => (key in KEYS ? input.add(KEYS[key]) : eitherWay()));
   on("touchmove", eitherWay);
-  on("pointerdown", () => (pressed = true) && eitherWay());
+  on("pointerdown", () => (pressed = true));
+  on("pointerdown", eitherWay);
   on("pointerup", () => (pressed = false));
   on("pointercancel", () => (pressed = false));
 

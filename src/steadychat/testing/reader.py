@@ -13,6 +13,11 @@ from steadychat.testing.waiting import TIMEOUT, until
 if TYPE_CHECKING:
     from steadychat.testing.watching import Watch
 
+_MIDDLE = """(scroller) => {
+  const { left, right, top } = scroller.getBoundingClientRect();
+  const start = scroller === document.scrollingElement ? 0 : top;
+  return [(left + right) / 2, start + scroller.clientHeight / 2, scroller.clientHeight];
+}"""
 _THUMB = """(scroller) => {
   const { left, top } = scroller.getBoundingClientRect();
   const { clientLeft, clientWidth, clientHeight, offsetWidth, scrollHeight, scrollTop } = scroller;
@@ -39,7 +44,8 @@ class Reader:
 
     def wheel(self, distance: float, *, notch: float = 120, wait: bool = True) -> None:
         """Turn the wheel, at most `notch` pixels at a time."""
-        self._page.mouse.move(*self._centre())
+        x, y, _ = self._watch.scroller.evaluate(_MIDDLE)
+        self._page.mouse.move(x, y)
         notches = ceil(abs(distance) / notch)
         for _ in range(notches):
             self._page.mouse.wheel(0, distance / notches)
@@ -58,9 +64,8 @@ class Reader:
 
     def swipe(self, distance: float, *, fling: bool = False, wait: bool = True) -> None:
         """Drag a finger across the middle; with `fling`, let go at speed. Chromium only."""
-        x, middle = self._centre()
-        view = self._watch.frames[-1]["view"]
-        if abs(distance) >= view["bottom"] - view["top"]:
+        x, middle, height = self._watch.scroller.evaluate(_MIDDLE)
+        if abs(distance) >= height:
             raise ValueError(f"A swipe of {abs(distance):g} px does not fit in the scroller")
         session = self._page.context.new_cdp_session(self._page)
         # The events carry their own times, so the speed is the same on a busy machine.
@@ -103,14 +108,6 @@ class Reader:
             yield drag
         finally:
             mouse.up()
-
-    def _centre(self) -> tuple[float, float]:
-        x, y = self._watch.scroller.evaluate("""(scroller) => {
-          const { left, right, top, bottom } = scroller.getBoundingClientRect();
-          const whole = scroller === document.scrollingElement;
-          return [(left + right) / 2, whole ? innerHeight / 2 : (top + bottom) / 2];
-        }""")
-        return x, y
 
     def _finish(self, wait: bool) -> None:
         if wait:

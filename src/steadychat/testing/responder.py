@@ -60,6 +60,12 @@ class SteppedResponder:
         """End the reply with a reason that the reader sees, or by raising any exception in it."""
         self._end(ReplyError(reason) if isinstance(reason, str) else reason)
 
+    def close(self) -> None:
+        """Finish every running reply; a server that is shutting down would wait for them."""
+        with self._changed:
+            while self._running:
+                self.finish()
+
     def _end(self, order: Exception | None) -> None:
         with self._changed:
             self.wait()

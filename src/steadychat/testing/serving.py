@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import socket
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,9 +29,14 @@ def serve(app: ASGIApp, *, port: int = 0) -> Iterator[str]:
 
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2)
     server = uvicorn.Server(config)
+
+    def run(listener: socket.socket) -> None:
+        with suppress(SystemExit):  # How uvicorn ends a failed start, which is reported below.
+            server.run([listener])
+
     with socket.create_server(("127.0.0.1", port)) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = Thread(target=server.run, args=([listener],), daemon=True)
+        thread = Thread(target=run, args=(listener,), daemon=True)
         thread.start()
         try:
             until(
@@ -76,7 +81,7 @@ def serve_chat(
     responder = SteppedResponder()
     with TemporaryDirectory(prefix="steadychat-") as folder:
         chat = Chat(respond or responder, **{"db": Path(folder, "chat.db"), **settings})
-        seeded = conversation() if messages is None else messages
-        session_id = chat.create(title="Test conversation", messages=seeded).id
-        with serve(chat) as address:
+        with closing(chat), serve(chat) as address, closing(responder):
+            seeded = conversation() if messages is None else messages
+            session_id = chat.create(title="Test conversation", messages=seeded).id
             yield ServedChat(chat, responder, address, session_id)
