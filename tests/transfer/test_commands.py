@@ -44,3 +44,9 @@ def test_a_broken_file_fails_the_command_but_not_the_next_file(run, tmp_path):
 def test_help_does_not_wait_for_the_database_libraries():
     code = "import sys, steadychat.cli.transfer; print({'sqlalchemy', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_titles_are_printed_in_utf_8_whatever_the_locale(tmp_path):
+    arguments = ["-", "--db", str(tmp_path / "chat.db")]
+    result = CliRunner("ascii").invoke(import_command, arguments, input=encoded(turns("雪")))
+    assert result.stdout_bytes.decode().rstrip().endswith("\t雪")

@@ -111,3 +111,9 @@ def test_one_conversation_is_never_whole_in_memory(sqlite, monkeypatch, wrap):
         assert tracemalloc.get_traced_memory()[1] < len(data) / 4
     finally:
         tracemalloc.stop()
+
+
+def test_a_long_list_of_something_else_is_given_up_early(reader, monkeypatch):
+    monkeypatch.setattr(importing, "MAX_STRANGERS", 3)
+    assert reader.texts(zipped({"a.json": b"[1, 2, 3, never read", "b.json": turns("Q")})) == ["Q"]
+    assert reader.skipped[0].startswith("record 1 and the rest in a.json")

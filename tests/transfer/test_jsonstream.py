@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from steadychat.model import ChatError, TooLarge
-from steadychat.transfer import jsonstream, spool
+from steadychat.transfer import jsonstream
 from steadychat.transfer.fields import ARRAYS
 
 TEXT = st.text('a "\\\n\0é雪😀\ud83d\ude00', max_size=60)
@@ -67,7 +67,7 @@ def test_a_fault_is_named_with_its_place(data, cause, window):
 
 def test_a_string_or_list_past_its_limit_is_refused(monkeypatch):
     monkeypatch.setattr(jsonstream, "MAX_STRING_CHARACTERS", 100)
-    monkeypatch.setattr(spool, "MAX_ENTRIES", 100)
+    monkeypatch.setattr(jsonstream, "MAX_ENTRIES", 100)
     assert parse(json.dumps({"a": ["x" * 100] * 100}).encode())
     for value in ("x" * 101, [0] * 101):
         with pytest.raises(TooLarge, match="100"):

@@ -19,7 +19,7 @@ from steadychat.store.thread import Row, Thread
 
 BATCH_MESSAGES = 2_000
 BATCH_CHARACTERS = 4_000_000
-ROWS_PER_FETCH = 20  # A message can be megabytes.
+ROWS_PER_FETCH = 8  # A message can be megabytes.
 
 
 class Strand(NamedTuple):

@@ -16,6 +16,8 @@ from steadychat.transfer.jsonstream import JsonStream
 from steadychat.transfer.sources import Sources
 
 IN_MEMORY_BYTES = 8 * 2**20
+MAX_STRANGERS = 10_000
+"""A document that opens with this many records that are no chats is read no further."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +77,11 @@ class _Import:
                     yield self._store(chat, f"conversation {_name(record, number)}")
                 else:
                     strangers, first = strangers + 1, first or _name(record, number)
+                    if strangers == number == MAX_STRANGERS:
+                        break
         if strangers:
-            what = f"record {first}" + (f" and {strangers - 1:,} more" if strangers > 1 else "")
+            others = "the rest" if strangers == number else f"{strangers - 1:,} more"
+            what = f"record {first}" + (f" and {others}" if strangers > 1 else "")
             what += document.name and f" in {document.name}"
             yield Skipped(what, "not a conversation in a known format", self._progress())
 

@@ -16,6 +16,7 @@ from steadychat.transfer.spool import SpooledDict, SpooledList
 
 WINDOW = 1 << 20
 MAX_DEPTH = 64
+MAX_ENTRIES = 5_000_000
 MAX_STRING_CHARACTERS = 32_000_000  # Far above a message's limit: pictures travel as base64.
 
 SPACE = re.compile(r"[ \t\r\n\ufeff]*")  # Files joined end to end each bring a byte order mark.
@@ -24,6 +25,11 @@ STRING_PIECE = re.compile(
     r'(?:[^"\\]++|\\["\\/bfnrt]|\\u(?![dD][89abAB]..(?:\\[^"]{0,4})?\Z)[0-9a-fA-F]{4})*+'
 )
 decode = json.JSONDecoder(strict=False).raw_decode
+
+
+def _entries() -> Iterator[int]:
+    yield from range(MAX_ENTRIES + 1)  # One more turn, in which to find the end.
+    raise TooLarge(f"a list has more than {MAX_ENTRIES:,} entries")
 
 
 class JsonStream:
@@ -42,7 +48,9 @@ class JsonStream:
 
     def values(self) -> Iterator[object]:
         """Each top-level value. An array comes as an iterator, to use up before the next value."""
-        while start := self._peek():
+        for _ in _entries():
+            if not (start := self._peek()):
+                return
             yield (self._value() for _ in self._members("]")) if start == "[" else self._value()
 
     def _value(self, depth: int = 0) -> object:
@@ -76,10 +84,11 @@ class JsonStream:
     def _members(self, closer: str) -> Iterator[None]:
         """Stops at the start of each member of the array or object that begins here."""
         self._at += 1
-        if self._peek() != closer:
-            yield
-        while self._peek() != closer:
-            self._expect(",")
+        for number in _entries():
+            if self._peek() == closer:
+                break
+            if number:
+                self._expect(",")
             yield
         self._at += 1
 

@@ -6,9 +6,6 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Generic, TypeVar
 
-from steadychat.model import TooLarge
-
-MAX_ENTRIES = 5_000_000
 T = TypeVar("T")
 
 
@@ -21,8 +18,6 @@ class SpooledList(Generic[T]):
         self._nested: dict[int, T] = {}
 
     def append(self, value: T) -> None:
-        if len(self) == MAX_ENTRIES:
-            raise TooLarge(f"a conversation or list has more than {MAX_ENTRIES:,} entries")
         if type(value) in (SpooledList, SpooledDict):
             self._nested[len(self)] = value
             self._offsets.append(-1)

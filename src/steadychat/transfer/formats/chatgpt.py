@@ -8,6 +8,7 @@ from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.chat import Chat, Item, Omitted, branch, conversation, key
 
+SIGNS = "†\ue200\ue201\ue202\ue203\ue204\ue205\ue206"  # Far quicker to look for than MARKER.
 MARKER = re.compile(
     "(?P<space> ?)(?:\ue200(?P<span>[^\ue200\ue201]*+)\ue201|【[0-9:]++†[^【】\n]*+】)"
     "|\ue200[\\w\ue202]*+|[\ue201-\ue206]",
@@ -89,7 +90,7 @@ def _cite(text: str, metadata: Fields) -> str:
             words = str(entity[1]) if isinstance(entity, list) and len(entity) > 1 else ""
         return words and marker["space"] + words
 
-    return text if text.isascii() else MARKER.sub(substitute, text)
+    return MARKER.sub(substitute, text) if any(sign in text for sign in SIGNS) else text
 
 
 def _parse(text: str) -> object:
