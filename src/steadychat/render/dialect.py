@@ -7,7 +7,7 @@ not see, and taken out of what it returns. Shields add no lines, and are harmles
 import re
 
 SHIELD = "\ufdd0"  # A noncharacter: Unicode reserves these for a program's internal use.
-_END_OF_ADDRESS = " \ufdd1"
+_GAP = " \ufdd1"  # A shield that the parser takes for a space.
 MAX_COLUMNS = 64
 
 _UNFIT = re.compile("[\0\ud800-\udfff\ufdd0\ufdd1]")
@@ -17,6 +17,7 @@ _LABEL = re.compile(r"\[([^\[\]]{1,100})\]")
 _TAG = re.compile(r"<(?<!\\<)(?=[A-Za-z/!?])(?!https?://|mailto:|[\w.+-]{1,64}@[\w.-]+>)")
 _COLON = re.compile(rf"(^ {{0,3}}{_LINK_DEFINITION})|\]:", re.M)
 _ADDRESS_IN_CJK = re.compile(r"http(?<![(<]http)s?://[!-~]{1,300}+(?=[，。、；：！？（）「」])")
+_PRICE = re.compile(r"\$(?:(?<!\S\$)(?=\d[\d.,]{0,20}+ [a-z]{2,} )|(?<=\d\$)(?=[-–/]\d))")
 _TOO_MANY_COLUMNS = re.compile(rf"^[ \t>|]*+(?=(?:[ \t:-]++\|){{{MAX_COLUMNS + 1}}})", re.M)
 _FORMULA = re.compile(
     r"""^(\ *+) (?:\$\$(?!\$)|\\\[) (?!.*(?:\$\$|\\\])) .*
@@ -39,7 +40,9 @@ def shield(text: str) -> str:
         text = _COLON.sub(lambda match: match[1] or f"]{SHIELD}:", text)
     # Chinese has no space to end a bare address with.
     if "://" in text:
-        text = _ADDRESS_IN_CJK.sub(rf"\g<0>{_END_OF_ADDRESS}", text)
+        text = _ADDRESS_IN_CJK.sub(rf"\g<0>{_GAP}", text)
+    # The first dollar of "$5 or 6$" and "5$-10$" opens no formula.
+    text = _PRICE.sub("$" + _GAP, text)
     # Short rows are padded, so a very wide header would multiply the size of a message.
     if text.count("|") > MAX_COLUMNS:
         text = _TOO_MANY_COLUMNS.sub(rf"\g<0>{SHIELD}", text)
@@ -50,7 +53,7 @@ def shield(text: str) -> str:
 
 
 def unshield(text: str) -> str:
-    return text.replace(SHIELD, "").replace(_END_OF_ADDRESS, "").replace("\ufdd1", "")
+    return text.replace(SHIELD, "").replace(_GAP, "").replace("\ufdd1", "")
 
 
 def formulas(text: str) -> list[tuple[int, int]]:

@@ -17,7 +17,6 @@ from steadychat.render.tree import Element, Node, Opaque, merged
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = {"p", "ul", "ol", "blockquote", "pre", "table", "hr", *_HEADINGS}
-_PLAIN = {"em", "strong", "del", "code", "thead", "tbody", "tr"}
 _BREAK = Opaque("<br>")
 _COPY = Opaque('<button type="button" data-action="copy-code" aria-label="Copy code"></button>')
 _WIDE = ' class="wide" tabindex="0"'
@@ -66,11 +65,10 @@ class Builder:
     def _element(self, node: Syntax, direction: str) -> list[Node]:
         tag, attributes = node.tag, direction
         match tag:
-            case "p" | "ul" | "blockquote":
+            case "p" | "ul" | "blockquote" | "em" | "strong" | "del" | "thead" | "tbody" | "tr":
                 pass
-            case _ if tag in _PLAIN:
-                if tag == "code":
-                    return [Element(tag, "", merged([unshield(node.text())]))]
+            case "code":
+                return [Element(tag, "", merged([unshield(node.text())]))]
             case _ if tag in _HEADINGS:
                 if node.children in ([], [SHIELD]):
                     return []
@@ -110,8 +108,7 @@ class Builder:
         return Element("li", box and ' class="task"', self._all([box, *blocks] if box else blocks))
 
     def _code(self, node: Syntax) -> Node:
-        code = node.children[0]
-        assert isinstance(code, Syntax)
+        code = node.last()
         language = unshield(code.get("class")).removeprefix("language-")[:40]
         text = unshield(code.text()).removesuffix("\n")
         if language == "math":
@@ -148,7 +145,8 @@ class Builder:
 
 def _blocks(children: list[Syntax | str]) -> Iterator[Syntax | str]:
     for is_block, run in groupby(children, lambda c: isinstance(c, Syntax) and c.tag in _BLOCKS):
-        yield from run if is_block else [Syntax("p", "", list(run))]
+        nodes = list(run)
+        yield from nodes if is_block else [Syntax("p", "", nodes)]
 
 
 def _maths(tex: str, display: bool) -> Node:

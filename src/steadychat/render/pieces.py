@@ -74,7 +74,7 @@ def first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
     elif not lines[-1]:
         # Keep the line ending, and the blank lines that indented code would lose at its end.
         code = spanning[-1].text().removesuffix("\n")
-        spanning[-1].children[0].children = [code[: code.rfind("\n") + 1] + "\n"]  # type: ignore[union-attr]
+        spanning[-1].last().children = [code[: code.rfind("\n") + 1] + "\n"]
     return Piece(root, cut, _seam(spanning, lines))
 
 
@@ -85,18 +85,25 @@ def _forced_cut(window: str) -> tuple[int, int] | None:
     spans = formulas(window)
     lines = _DECIDED_LINE.finditer(window, PIECE)
     line = next((m for m in lines if not any(a < m.start() <= b for a, b in spans)), None)
-    start = window.rfind("\n", 0, PIECE) + 1
-    long_line = window[start:].partition("\n")[0]
-    for pattern, low, high in (_SENTENCE_END, 0, 1_000), (_WORD_END, 1_000, 2_000):
-        for match in pattern.finditer(long_line, LONG_LINE + low, LONG_LINE + high):
-            if low or _balanced(long_line[: match.end()]):
-                return start + match.end(), start + match.end()
+    start = window.rfind("\n", 0, PIECE - 1) + 1
+    if end := _cut_in_line(window[start:].partition("\n")[0]):
+        return start + end, start + end
     if line and line.end() < WINDOW:
         return line.span()
     if len(window) == WINDOW:
         end = window.rfind("\n", PIECE) + 1 or WINDOW
         return end, end
     return None
+
+
+def _cut_in_line(line: str) -> int | None:
+    """The end of a sentence outside inline marks, or failing that, further on, of any word."""
+    patience = LONG_LINE + LONG_LINE // 4
+    for match in _SENTENCE_END.finditer(line, LONG_LINE, patience):
+        if _balanced(line[: match.end()]):
+            return match.end()
+    space = _WORD_END.search(line, patience)
+    return space.end() if space else None
 
 
 def _balanced(line: str) -> bool:

@@ -10,6 +10,7 @@ from steadychat.render.tree import Patch, diff, markup
 MAX_HELD = 300
 """How many characters may wait for the syntax that they are in to be closed."""
 
+# Closed inline syntax, to be skipped, or the `open` syntax that the text ends in.
 _INLINE = re.compile(
     r"""(?=[\\`*~$\[!<]) (?:
         \\[^(\[\n] | (`++)[^\n]+?\1 | (\*{1,3}+|~~)(?=\S)[^\n]+?\2 | \$\$.+?\$\$ | \$[^$\n]+\$
@@ -19,6 +20,7 @@ _INLINE = re.compile(
                     | [\\~] | <(?:br?\ ?/?)? ) \Z ))""",
     re.X | re.S,
 )
+# A first row, which is a paragraph until the second has come.
 _TABLE_HEAD = re.compile(r"^(?!.*\|).*\n( *\|.*\n?)\Z", re.M)
 
 
@@ -40,7 +42,7 @@ class Stream:
         self._after_return = text.endswith("\r")
         self._chunks.append(cleaned)
         recent, start = self._shown + self._held + cleaned, len(self._shown)
-        end = max(start, _presentable(recent))
+        end = max(start, _presentable(recent, start))
         self._shown, self._held = recent[:end][-2 * MAX_HELD :], recent[end:]
         return self._document.extend(recent[start:end]) if end > start else []
 
@@ -59,14 +61,14 @@ class Stream:
         return markup(self._document.nodes)
 
 
-def _presentable(text: str) -> int:
+def _presentable(text: str, shown: int) -> int:
     """How much of `text` can be shown without half-written syntax at its end."""
     floor = len(text) - MAX_HELD
     text = text[: max(len(decided(text)), floor)]
-    start = max(text.rfind("\n\n") + 1, len(text) - 3 * MAX_HELD)
-    if "|" in text[start:] and (head := _TABLE_HEAD.search(text, max(start - 1, 0))):
+    start = max(text.rfind("\n\n"), floor - 2 * MAX_HELD, 0)
+    if "|" in text[start:] and (head := _TABLE_HEAD.search(text, start)):
         end = head.start(1)
     else:
-        opened = (m.start() for m in _INLINE.finditer(text, start) if m["open"])
+        opened = (m.start() for m in _INLINE.finditer(text, max(start, shown)) if m["open"])
         end = len(decided(text[: next(opened, len(text))]))
     return end if end >= floor else len(text)

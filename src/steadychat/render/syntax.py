@@ -34,6 +34,12 @@ class Syntax:
     def get(self, name: str) -> str:
         return unescape(self.attributes.partition(f' {name}="')[2].partition('"')[0])
 
+    def last(self) -> "Syntax":
+        """Its last child, where that can only be an element."""
+        child = self.children[-1]
+        assert isinstance(child, Syntax)
+        return child
+
     def text(self) -> str:
         return "".join(c if isinstance(c, str) else c.text() for c in self.children)
 

@@ -57,7 +57,7 @@ def diff(old: list[Node], new: list[Node], path: list[int], first: int = 0) -> I
         if was == now:
             continue
         if isinstance(was, str) and isinstance(now, str):
-            kept = was if now.startswith(was) else commonprefix([was, now])
+            kept = was if now.startswith(was) else commonprefix([was, now])  # noqa: RUF071
             yield [*path, index], _units(kept), _units(was[len(kept) :]), now[len(kept) :]
         elif isinstance(was, Element) and isinstance(now, Element) and was[:2] == now[:2]:
             yield from diff(was.children, now.children, [*path, index])
