@@ -1,0 +1,1 @@
+"""Measures steadychat beside its peers. docs/performance.md gives the method."""

@@ -1,0 +1,91 @@
+"""What a row of the benchmark is, and the one loop that takes its samples."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from playwright.sync_api import Browser, Error
+
+from benchmarks import measure
+from benchmarks.servers import OURS
+
+
+@dataclass
+class Samples:
+    """For each subject, the values of each measure, and the reasons why any runs failed."""
+
+    values: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    failures: dict[str, list[str]] = field(default_factory=dict)
+
+    def median(self, subject, name):
+        return median(self.values[subject][name])
+
+    def worst(self, subject, name):
+        return max(self.values[subject][name])
+
+    def best(self, subjects, name):
+        return min(self.median(s, name) for s in subjects if name in self.values.get(s, ()))
+
+
+@dataclass
+class Goal:
+    text: str
+    figure: Callable[[Samples], float]
+    unit: str = ""
+    at_least: float = float("-inf")
+    at_most: float = float("inf")
+
+
+def lead(peers, theirs, ours=None):
+    """How many times the best peer's median is ours."""
+    return lambda s: s.best(peers, theirs) / s.median(OURS, ours or theirs)
+
+
+@dataclass
+class Run:
+    """One row being measured."""
+
+    browser: Browser
+    count: int
+    only: Sequence[str]
+    tracing: bool
+    samples: Samples = field(default_factory=Samples)
+
+    def tab(self):
+        return measure.tab(self.browser, self.tracing)
+
+    def chosen(self, subjects):
+        """Those that --only names, whole or by a part between commas."""
+        only = {name.lower() for name in self.only}
+        return [s for s in subjects if not only or only & {s.lower(), *s.lower().split(", ")}]
+
+    def interleave(self, subjects, take, once=()):
+        """Takes a sample of each subject in turn, so that a busy moment falls on all alike."""
+        for number in range(self.count):
+            for subject in subjects:
+                if not number or subject not in once:
+                    self.sample(subject, take)
+
+    def sample(self, subject, take):
+        try:
+            values = take(subject)
+        except (TimeoutError, Error) as error:
+            values = str(error).partition("\n")[0] or "timed out"
+            self.samples.failures.setdefault(subject, []).append(values)
+        else:
+            for name, value in values.items():
+                self.samples.values.setdefault(subject, {}).setdefault(name, []).append(value)
+            values = ", ".join(f"{name} {value:.1f}" for name, value in values.items())
+        print(f"  {subject}: {values}", file=sys.stderr)
+
+
+@dataclass
+class Row:
+    name: str
+    title: str
+    measure: Callable[[Run], None]
+    runs: int
+    goals: Sequence[Goal] = ()
+    chart: tuple[str, str] | None = None
+    """A heading, and the measure that is drawn under it."""

@@ -1,0 +1,92 @@
+"""Cold opens, beside the React peers and the Python frameworks."""
+
+from functools import partial
+
+from benchmarks import measure, servers
+from benchmarks.row import Goal, Row, lead
+from benchmarks.servers import FRAMEWORKS, PYODIDE, REACT, RUNTIMES
+from benchmarks.workload import LATEST
+
+VISIBLE, READY, MEMORY = "visible (ms)", "Python ready (ms)", "renderer (MB)"
+FRAMEWORK_SECONDS = 45
+
+
+def cold_open(run, phone=False):
+    def take(name):
+        with run.tab() as tab:
+            if phone:
+                tab.slow_down()
+            with tab.traced():
+                return tab.open(pages[name][0], LATEST, name in RUNTIMES, seconds=90)
+
+    names = run.chosen([*RUNTIMES, *REACT])
+    with servers.pages(names) as pages:
+        for name in names:
+            warm(run, pages[name][0], name in RUNTIMES)
+        run.interleave(names, take, once=[PYODIDE] if phone else [])
+
+
+def warm(run, url, python, seconds=60):
+    with measure.tab(run.browser) as tab:
+        tab.open(url, LATEST, python, seconds)
+
+
+def frameworks(run):
+    def take(name, url):
+        with run.tab() as tab:
+            visible = tab.open(url, LATEST, name in RUNTIMES, FRAMEWORK_SECONDS)[VISIBLE]
+            tab.rest(1)
+            return {VISIBLE: visible, MEMORY: tab.renderer_memory()}
+
+    def framework(name):
+        with servers.framework(name) as server:
+            warm(run, server.address, False, FRAMEWORK_SECONDS)
+            return take(name, server.address)
+
+    ours = run.chosen(RUNTIMES)
+    with servers.pages(ours) as pages:
+        for name in ours:
+            warm(run, pages[name][0], True)
+        run.interleave(ours, lambda name: take(name, pages[name][0]))
+    for name in run.chosen(FRAMEWORKS):
+        run.sample(name, framework)
+
+
+SOONER = Goal("4x sooner than the best peer", lead(REACT, VISIBLE), "x", at_least=4)
+ROWS = [
+    Row(
+        "open",
+        "Cold open",
+        cold_open,
+        runs=7,
+        goals=[
+            SOONER,
+            Goal(
+                "Python runs no later than the best peer shows text",
+                lead(REACT, VISIBLE, READY),
+                "x",
+                at_least=1,
+            ),
+        ],
+        chart=("Cold open: latest message visible", VISIBLE),
+    ),
+    Row(
+        "phone",
+        "Cold open on a slow phone",
+        partial(cold_open, phone=True),
+        runs=3,
+        goals=[SOONER],
+        chart=("The same on a slow phone", VISIBLE),
+    ),
+    Row(
+        "frameworks",
+        "Cold open beside the Python frameworks",
+        frameworks,
+        runs=3,
+        goals=[
+            Goal("50x sooner than the best", lead(FRAMEWORKS, VISIBLE), "x", at_least=50),
+            Goal("8x less memory than the best", lead(FRAMEWORKS, MEMORY), "x", at_least=8),
+        ],
+        chart=("Cold open beside the Python frameworks", VISIBLE),
+    ),
+]
