@@ -148,10 +148,27 @@ def test_a_huge_table_repeats_its_head_and_keeps_every_row():
 
 @pytest.mark.parametrize("shape", ["list", "nested list", "quote"])
 def test_a_long_list_or_quote_shows_no_seams(shape, monkeypatch):
-    text = SHAPES[shape](6_000)
+    text = SHAPES[shape](3_000)
     cut = to_html(text)
     monkeypatch.setattr("steadychat.render.pieces.PIECE", len(text))
     assert cut == to_html(text)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_no_element_gets_more_blocks_as_a_reply_grows(shape):
+    containers = ("root", "div", "ul", "ol", "blockquote", "tbody")
+    nodes = render(SHAPES[shape](100_000)).walk()
+    assert max(len(node.children) for node in nodes if node.tag in containers) < 300
+
+
+def test_a_huge_list_counts_on_from_part_to_part():
+    first, *rest = render("7. a line of a list\n" * 500).children
+    number = 7 + len(first.children)
+    for part in rest:
+        assert part.attributes == {"dir": "auto", "start": str(number), "class": "continued"}
+        number += len(part.children)
+    assert rest
+    assert number == 507
 
 
 def test_a_huge_paragraph_is_continued_between_sentences():

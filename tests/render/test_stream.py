@@ -26,6 +26,8 @@ def test_any_chunking_ends_as_the_whole_text_renders(piece, text, size):
         patch.setattr(pieces, "LONG_LINE", piece * 2)
         patch.setattr(pieces, "WINDOW", piece * 5)
         patch.setattr(document, "WINDOW", piece * 5)
+        patch.setattr(document, "GROUP", piece // 12)
+        patch.setattr(document, "FULL", dict.fromkeys(document.FULL, piece // 12))
         assert streamed(chunks(text, size)) == parse(to_html(text))
 
 

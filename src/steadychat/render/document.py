@@ -1,5 +1,6 @@
 """A message's tree, grown a piece at a time. Whole and streamed rendering both go through it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,8 +9,13 @@ from steadychat.render.elements import Builder
 from steadychat.render.pieces import WINDOW, Seam, first_piece
 from steadychat.render.tree import Element, Node, Patch, diff, markup
 
-TABLE_ROWS = 200
-"""A browser lays a table out whole, so past this many rows another begins, under the same head."""
+# To append one child, a browser's layout visits all the others, so no element gets very many.
+GROUP = 32
+"""Top-level blocks after this many are wrapped in groups of this many."""
+FULL = {"tbody": 200, "ul": 100, "ol": 100, "blockquote": 100}
+"""With this many children at a seam, an element ends and another of its kind continues it."""
+
+_START = re.compile(r' start="(\d+)"')
 
 
 class Level(NamedTuple):
@@ -23,20 +29,30 @@ class Level(NamedTuple):
 
 class Document:
     def __init__(self, definitions: Definitions) -> None:
-        self.nodes: list[Node] = []
+        self._blocks: list[Node] = []
         self._definitions = definitions
         self._tail = ""
         self._seam = Seam()
-        self._levels = [Level(Element("", "", self.nodes), [], 0)]
+        self._levels = [Level(Element("", "", self._blocks), [], 0)]
+        self._ended: Element | None = None
         self._awaited = ""
 
     def extend(self, text: str) -> list[Patch]:
         """Add cleaned text, and say what that changed."""
         patches: list[Patch] = []
         for level, children in self._changes(text):
-            old = level.element.children[level.settled :]
-            patches += diff(old, children, level.path, level.settled)
+            old = level.element.children
+            if level.path:
+                patches += diff(old[level.settled :], children, level.path, level.settled)
+            else:
+                first = level.settled - level.settled % GROUP
+                new = old[first : level.settled] + children
+                place = _path(first)[0]
+                patches += diff(_grouped(old[first:], first), _grouped(new, first), [], place)
         return patches
+
+    def nodes(self) -> list[Node]:
+        return _grouped(self._blocks, 0)
 
     @classmethod
     def whole(cls, text: str, definitions: Definitions) -> "Document":
@@ -76,28 +92,52 @@ class Document:
         level, first = self._levels[depth], nodes[0] if nodes else None
         if level.element.tag == "code" and nodes:
             nodes = [Element("span", ' class="lines"', nodes)]
-        elif self._seam.in_paragraph and isinstance(first, Element) and first.tag == "p":
-            nodes[0] = first._replace(attributes=first.attributes + ' class="continued"')
+        elif isinstance(first, Element):
+            nodes[0] = self._continued(first)
         yield level, nodes
         for level in self._levels[depth + 1 :]:
             yield level, []
 
+    def _continued(self, first: Element) -> Element:
+        """A piece's first new element, marked if it is only the next part of the one before."""
+        attributes = first.attributes
+        if self._ended and self._ended.tag == first.tag == "ol":
+            start = _START.search(self._ended.attributes)
+            number = (int(start[1]) if start else 1) + len(self._ended.children)
+            attributes = f'{_START.sub("", attributes)} start="{number}"'
+        if first.tag == (self._ended.tag if self._ended else self._seam.in_paragraph and "p"):
+            return first._replace(attributes=attributes + ' class="continued"')
+        return first
+
     def _settle(self, seam: Seam) -> None:
-        levels = [self._levels[0]._replace(settled=len(self.nodes))]
+        levels = [self._levels[0]._replace(settled=len(self._blocks))]
         for tag in seam.path:
             parent, path, count = levels[-1]
             last = parent.children[-1] if count else None
             if not isinstance(last, Element) or last.tag != tag:
                 break
-            levels.append(Level(last, [*path, count - 1], len(last.children)))
-        if levels[-1].element.tag == "tbody" and levels[-1].settled >= TABLE_ROWS:
-            del levels[-3:]
-        elif levels[-1].element.tag == "table":  # It has no rows yet.
+            path = [*path, count - 1] if path else _path(count - 1)
+            levels.append(Level(last, path, len(last.children)))
+        innermost, _, count = levels[-1]
+        full = innermost.tag in FULL and count >= FULL[innermost.tag]
+        self._ended = levels.pop().element if full else None
+        if levels[-1].element.tag == "table":  # No body to add to: begin another table.
             del levels[-2:]
         self._seam, self._levels = seam, levels
+
+
+def _grouped(blocks: list[Node], first: int) -> list[Node]:
+    """The top-level nodes for the blocks from number `first` on, a multiple of `GROUP`."""
+    bare = 0 if first else GROUP
+    starts = range(bare, len(blocks), GROUP)
+    return [*blocks[:bare], *(Element("div", "", blocks[i : i + GROUP]) for i in starts)]
+
+
+def _path(block: int) -> list[int]:
+    return [block] if block < GROUP else [GROUP - 1 + block // GROUP, block % GROUP]
 
 
 def to_html(markdown: str) -> str:
     """Safe HTML for a message."""
     text = clean(markdown)
-    return markup(Document.whole(text, Definitions(text)).nodes)
+    return markup(Document.whole(text, Definitions(text)).nodes())

@@ -53,12 +53,12 @@ class Stream:
         definitions = Definitions(text)
         if definitions.lines:
             streamed, self._document = self._document, Document.whole(text, definitions)
-            patches += diff(streamed.nodes, self._document.nodes, [])
+            patches += diff(streamed.nodes(), self._document.nodes(), [])
         return patches
 
     def html(self) -> str:
         """The markup that the patches so far add up to."""
-        return markup(self._document.nodes)
+        return markup(self._document.nodes())
 
 
 def _presentable(text: str, shown: int) -> int:
