@@ -10,6 +10,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keeps the tests, and the programs that they start, out of the user's data and caches."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_DATA_HOME", "STEADYCHAT_CACHE", "PIP_CACHE_DIR", "npm_config_cache"):
+            patch.setenv(name, str(tmp_path_factory.mktemp(name)))
+        patch.delenv("STEADYCHAT_DB", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with closing(Postgres()) as server:
@@ -17,9 +27,14 @@ def postgres():
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def db(request, tmp_path):
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def db(backend, request, tmp_path):
     """The address of an empty database of each kind."""
-    if request.param == "sqlite":
+    if backend == "sqlite":
         return str(tmp_path / "chat.db")
     return request.getfixturevalue("postgres").new_database()
 

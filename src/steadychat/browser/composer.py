@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from steadychat.browser.channel import Channel
+    from steadychat.browser.extension import BeforeSend
     from steadychat.browser.thread import Thread
 
 
@@ -24,9 +25,7 @@ def fit(field: "Any", text: str) -> None:
 
 
 class Composer:
-    def __init__(
-        self, thread: "Thread", channel: "Channel", before_send: "Callable[[str], str | None]"
-    ) -> None:
+    def __init__(self, thread: "Thread", channel: "Channel", before_send: "BeforeSend") -> None:
         self.field = find("[data-composer]")
         self._thread, self._channel, self._before_send = thread, channel, before_send
         self._error = find("#send-error")
@@ -69,9 +68,7 @@ class Composer:
                 find("#undo").hidden = True
                 self._set(self.text.replace(text, "", 1))
 
-        content = self._before_send(text)
-        if content:
-            self.send(content, finished)
+        self._before_send(text, lambda content: self.send(content, finished))
 
     def send(self, content: str, finished: "Callable[[bool], None]", refresh: bool = False) -> None:
         """Goes to the latest message, then sends."""

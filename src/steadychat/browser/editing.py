@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from steadychat.browser.composer import Composer
+    from steadychat.browser.extension import BeforeSend
     from steadychat.browser.thread import Thread
     from steadychat.core.items import Item
 
@@ -29,9 +30,7 @@ class Edit:
 
 
 class Editing(Listener):
-    def __init__(
-        self, thread: "Thread", composer: "Composer", before_send: "Callable[[str], str | None]"
-    ) -> None:
+    def __init__(self, thread: "Thread", composer: "Composer", before_send: "BeforeSend") -> None:
         self._thread, self._composer, self._before_send = thread, composer, before_send
         self._edits: dict[str, Edit] = {}
         self._undo = find("#undo")
@@ -57,10 +56,13 @@ class Editing(Listener):
         if item:
             edit = self._edits[item.id]
             text = bridge.value(edit.field)
-            content = text.strip() and self._before_send(text)
-            if content:
-                alert = find('[role="alert"]', edit.element)
+            alert = find('[role="alert"]', edit.element)
+
+            def resend(content: str) -> None:
                 self._resend(item.id, content, lambda problem: alert.replaceChildren(problem))
+
+            if text.strip():
+                self._before_send(text, resend)
 
     def cancel(self, inside: "Any") -> None:
         item, bubble = self._thread.item_of(inside), inside.closest("article")

@@ -27,7 +27,9 @@ def gather(packages: Sequence[str | os.PathLike[str]]) -> list[Path]:
             raise ChatError(f"There is no wheel at {wheel}.")
         digest.update(wheel.read_bytes())
     digest.update("\n".join(wanted).encode())
-    cache = platformdirs.user_cache_path("steadychat", appauthor=False, ensure_exists=True)
+    usual = platformdirs.user_cache_path("steadychat", appauthor=False)
+    cache = Path(os.environ.get("STEADYCHAT_CACHE") or usual)
+    cache.mkdir(parents=True, exist_ok=True)
     folder = cache / f"wheels-{digest.hexdigest()[:16]}"
     if not folder.exists():
         with tempfile.TemporaryDirectory(dir=cache) as scratch:

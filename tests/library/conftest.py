@@ -1,0 +1,3 @@
+from tests.e2e.conftest import new_tab, runtime
+
+__all__ = ["new_tab", "runtime"]
