@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml $(wildcard runtimes/*.*)
 
-.PHONY: run setup test test-setup lint bench
+.PHONY: run setup test test-setup test-engines test-packaging lint bench
 
 run: setup
 	$(BIN)/python serve.py $(FLAGS)
@@ -29,3 +29,14 @@ lint: .venv/installed-dev
 
 test: test-setup lint
 	$(BIN)/pytest --numprocesses auto
+
+# Programs that Debian lacks are installed into the virtual environment.
+test-engines: .venv/installed-dev
+	sh tests/install-programs.sh engines
+	PATH="$(CURDIR)/$(BIN):$$PATH" xvfb-run --auto-servernum $(BIN)/pytest tests/engines
+
+test-packaging: test-setup
+	$(BIN)/pytest tests/packaging
+
+bench: test-setup
+	$(BIN)/python -m benchmarks all --docs

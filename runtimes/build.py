@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PINS = ("package.json", "package-lock.json", "requirements.txt", ".npmrc", "build.py")
 FILES = {
-    "@pyscript/core": ("pyscript", ["dist/core*.js", "dist/error-*.js", "LICENSE"]),
+    "@pyscript/core": ("pyscript", ["dist/core*.js", "dist/error-*.js"]),
     "@micropython/micropython-webassembly-pyscript": (
         "micropython",
         ["micropython.mjs", "micropython.wasm"],
@@ -51,7 +52,18 @@ def fetch(source, scratch):
                 shutil.copyfile(path, copy)
                 if copy.suffix in COMPRESSIBLE:
                     Path(f"{copy}.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
+    (fetched / "LICENSES.txt").write_text("\n\n".join(licences(scratch)), "utf-8")
     pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
     wanted = ["--python-version=3.14", "-r", scratch / "requirements.txt"]
     subprocess.run([*pip, *wanted, "--dest", fetched / "pyodide"], check=True)
     return fetched
+
+
+def licences(scratch):
+    """Of every locked package, since PyScript's files bundle what it depends on."""
+    locked = json.loads((scratch / "package-lock.json").read_text("utf-8"))["packages"]
+    for folder, package in locked.items():
+        if folder:
+            name = folder.rpartition("node_modules/")[2]
+            yield f"==== {name} {package['version']}: {package['license']} ===="
+            yield from (path.read_text("utf-8") for path in (scratch / folder).glob("LICENSE*"))
