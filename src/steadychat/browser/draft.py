@@ -16,13 +16,13 @@ class Draft:
         self.finished = False
         """Its DOM is exactly the stored message's, so it can become that message's bubble."""
         self.ended = False
-        self._fold, self._answer, self._status = find_all(":scope > *", element)
-        self._reasoning = self._fold.lastElementChild
+        self._answer, self._status = find_all(":scope > *", element)[-2:]
+        self._reasoning = find(".reasoning > .prose", element)
 
     def patch(self, frame: "Any", markup: "Any") -> None:
         bridge.patch(self._answer, markup, "answer")
-        if bridge.patch(self._reasoning, markup, "reasoning"):
-            self._fold.hidden = False
+        if self._reasoning:
+            bridge.patch(self._reasoning, markup, "reasoning")
         if "status" in frame:
             self._status.textContent = frame["status"]
         self.finished = "finished" in frame
@@ -45,8 +45,6 @@ class Draft:
         element.removeAttribute("aria-busy")
         for name in ("data-message-id", "data-status", "aria-label"):
             element.setAttribute(name, bubble.getAttribute(name))
-        if self._fold.hidden:
-            self._fold.remove()
         self._status.replaceWith(find(":scope > footer", bubble))
         bubble.replaceWith(element)
         for wide, left in scrolled:

@@ -19,7 +19,7 @@ from steadychat.browser.dom import (
 )
 from steadychat.browser.draft import Draft
 from steadychat.browser.pane import BEYOND, Pane, read_page
-from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, Change, Held, Item
+from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, OLDER, Change, Held, Item
 from steadychat.core.window import Window
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 AHEAD = 1000
 # More than AHEAD, so that recycling never brings the other sentinel near enough to ask in turn.
 KEEP = AHEAD + 100
+EDGE_ROW = 64
 
 
 class Listener:
@@ -241,6 +242,8 @@ class Thread(Pane):
         notify(t("message_gone"))
 
     def scrolled(self, top: float, bottom: float) -> None:
+        if self._was_following != self.window.following:
+            self._look_at_sentinels()
         self._show_flags()
         for listener in self.listeners:
             listener.moved()
@@ -252,12 +255,16 @@ class Thread(Pane):
 
     def _look_at_sentinels(self) -> None:
         """Observing afresh reports where they are now; what was queued is about where they were."""
+        self._was_following = self.window.following
         self._observer.takeRecords()
         self._observer.disconnect()
         for sentinel in self._sentinels:
             self._observer.observe(sentinel)
 
     def _approached(self, edge: str, near: bool) -> None:
+        # Until the reader scrolls up, there is nothing to get ahead of: only fill the viewport.
+        if edge == OLDER and self.window.following:
+            near = near and self.scroller.offset < EDGE_ROW
         self.window.approach(edge, near)
         if near:
             self.update()

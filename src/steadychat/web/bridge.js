@@ -48,7 +48,6 @@ const bridge = (globalThis.steadychat = {
         if (insert) probe.insertNode(probe.createContextualFragment(insert));
       }
     }
-    return markup[name]?.length > 0;
   },
   soon: (callback, failed) => void Promise.resolve().then(() => callback()).catch((error) => failed(error)),
   has: (markup, name) => name in markup,

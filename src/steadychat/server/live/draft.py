@@ -7,7 +7,6 @@ from steadychat.render import Stream
 from steadychat.server.markup import Markup
 from steadychat.store import drafts
 from steadychat.store.drafts import Piece
-from steadychat.store.thread import clean
 
 Frame = dict[str, object]
 
@@ -18,10 +17,12 @@ class Draft:
         self.pieces: list[Piece] = []
         self._markup = markup
         self._status = ""
+        self._has_fold = False
         self._streams = {"answer": Stream(), "reasoning": Stream()}
 
     def whole(self) -> Frame:
         answer, reasoning = (stream.html() for stream in self._streams.values())
+        self._has_fold = bool(reasoning)
         html = self._markup.draft(self.id, answer, reasoning, self._status)
         return {"type": "draft", "id": self.id, "markup": {"draft": html}}
 
@@ -38,15 +39,18 @@ class Draft:
 
     def finish(self, message: Message) -> list[Frame]:
         """The last patches, if appending can make the stored message of what has been shown."""
-        shown = [clean(text) for text in drafts.assemble(self.pieces)]
+        shown = drafts.assemble(self.pieces)
         pairs = list(zip(shown, (message.content, message.reasoning), strict=True))
         if not all(stored.startswith(text) for text, stored in pairs):
             return []
         rest = self._feed([stored[len(text) :] for text, stored in pairs])
         last = {name: stream.finish() for name, stream in self._streams.items()}
-        return [rest, {"type": "patch", "markup": last, "finished": True}]
+        finished: Frame = {"type": "patch", "markup": last, "finished": True}
+        return [rest, finished] if self._has_fold or not last["reasoning"] else []
 
     def _feed(self, texts: Sequence[str]) -> Frame:
         pairs = zip(self._streams.items(), texts, strict=True)
-        patches = {name: stream.feed(clean(text)) for (name, stream), text in pairs if text}
+        patches = {name: stream.feed(text) for (name, stream), text in pairs if text}
+        if patches.get("reasoning") and not self._has_fold:  # There is nothing to patch it into.
+            return self.whole()
         return {"type": "patch", "markup": patches}

@@ -1,0 +1,91 @@
+"""Edit and resend: what is cut is set aside, and everything else follows."""
+
+import pytest
+from playwright.sync_api import expect
+
+from steadychat.testing import Gate
+from tests.e2e.tab import PARAGRAPH, rounds
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab(rounds(40, "A{} " + PARAGRAPH * 3)).open()
+
+
+def edit(tab, number, text):
+    tab.action("edit", tab.go_to(number)).click()
+    editor = tab.page.locator("[data-editor]")
+    expect(editor).to_have_value(f"Q{number}")
+    editor.fill(text)
+    return editor
+
+
+@pytest.mark.parametrize("runtime", ["micropython", "pyodide"])
+def test_an_old_question_is_resent_after_a_warning_and_undo_swaps_it_back(tab):
+    original = tab.stored()
+    editor = edit(tab, 5, "Another way")
+    expect(tab.page.locator(".editor")).to_contain_text("sets aside 72 messages")
+    editor.press("Enter")
+    expect(tab.streaming).to_be_in_viewport()
+    assert [m["content"] for m in tab.responder.wait().messages[::2]] == [
+        "Q1",
+        "Q2",
+        "Q3",
+        "Q4",
+        "Another way",
+    ]
+    expect(tab.turns).to_have_text(["1 Q1", "2 Q2", "3 Q3", "4 Q4", "5 Another way"])
+    tab.say("Quite.")
+    tab.action("undo").click()
+    expect(tab.bubble(original[8])).to_contain_text("1 of 2")
+    expect(tab.streaming).to_have_count(0)
+    assert [m.id for m in tab.stored()] == [m.id for m in original]
+    tab.page.get_by_label("Next version").click()
+    expect(tab.bubbles.last).to_contain_text("Quite.")
+    tab.assert_contiguous()
+
+
+def test_a_send_that_fails_after_the_cut_loses_nothing(tab):
+    tab.page.route("**/messages", lambda route: route.abort())
+    edit(tab, 5, "Another way").press("Enter")
+    expect(tab.composer).to_have_value("Another way")
+    tab.page.reload()
+    expect(tab.ready().composer).to_have_value("Another way")
+    tab.action("undo").click()
+    expect(tab.page.get_by_label("Question 5", exact=True)).to_be_focused()
+    assert len(tab.stored()) == 80
+
+
+def test_a_cut_whose_answer_is_lost_leaves_the_edit_in_the_composer(tab):
+    editor = edit(tab, 5, "Another way")
+    with Gate(tab.page, "**/truncate") as cuts:
+        editor.press("Enter")
+        cuts.fail()
+    expect(tab.composer).to_have_value("Another way")
+    expect(tab.action("undo")).to_be_visible()
+
+
+def test_regenerating_the_last_answer_asks_nothing_and_an_older_one_warns(tab):
+    tab.action("regenerate").last.click()
+    tab.say("Again.")
+    tab.finish()
+    assert [m.content for m in tab.stored()[-2:]] == ["Q40", "Again."]
+    tab.action("regenerate", tab.page.get_by_label("Answer 39")).click()
+    expect(tab.page.locator("[data-editor]")).to_be_focused()
+    expect(tab.page.locator(".editor")).to_contain_text("sets aside 4 messages")
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.locator("[data-editor]")).to_have_count(0)
+    assert len(tab.stored()) == 80
+
+
+def test_other_tabs_follow_a_cut_and_one_reading_above_it_is_left_alone(tab, new_tab):
+    at_the_end, far_above = (new_tab(served=tab.served).open() for _ in range(2))
+    far_above.go_to(3)
+    with far_above.watch():
+        edit(tab, 30, "Another way").press("Enter")
+        expect(at_the_end.bubbles.last).to_contain_text("Another way")
+        expect(at_the_end.streaming).to_be_in_viewport()
+        expect(at_the_end.turns.last).to_have_text("30 Another way")
+        expect(far_above.action("stop")).to_be_visible()
+    expect(far_above.page.locator("[data-turn-id][aria-current]")).to_have_text("3 Q3")
+    at_the_end.assert_contiguous()
