@@ -266,3 +266,57 @@ def test_pathological_input_keeps_its_text_in_a_shallow_tree(unit):
     root = render(unit * 20_000 + "\n\n```\n```\n\nend")
     assert "end" in root.text
     assert depth(root) < 100
+
+
+STEPS = """\
+1. **First** step
+   - a point
+   - [x] a task
+     > quoted
+
+     ```python
+     def f():
+         '''One
+
+         two.'''
+         return 1
+     ```
+   - last
+
+   | a | b |
+   |--:|---|
+   | 1 | x |
+   | 2 | y |
+
+10) ### Other
+    $$
+    a
+    - b
+    $$
+
+> - in a quote
+>
+>   more
+>
+>       indented
+>
+>       code
+> ~~~
+>   x
+> y
+> ~~~
+"""
+
+
+def test_a_cut_at_any_line_keeps_structure_text_and_colours(monkeypatch):
+    def leaves(node, path=()):
+        if node.attributes.get("class") != "lines":
+            path = (*path, node.tag, node.attributes.get("class"), node.attributes.get("align"))
+        yield from ((path, character) for character in node.data)
+        for child in node.children:
+            yield from leaves(child, path)
+
+    whole = list(leaves(render(STEPS)))
+    for piece in range(1, len(STEPS)):
+        monkeypatch.setattr("steadychat.render.pieces.PIECE", piece)
+        assert list(leaves(render(STEPS))) == whole, piece

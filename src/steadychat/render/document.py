@@ -92,6 +92,8 @@ class Document:
         level, first = self._levels[depth], nodes[0] if nodes else None
         if level.element.tag == "code" and nodes:
             nodes = [Element("span", ' class="lines"', nodes)]
+        elif level.element.tag == "table":  # So far it has only its head.
+            nodes = nodes[1:]
         elif isinstance(first, Element):
             nodes[0] = self._continued(first)
         yield level, nodes
@@ -121,7 +123,7 @@ class Document:
         innermost, _, count = levels[-1]
         full = innermost.tag in FULL and count >= FULL[innermost.tag]
         self._ended = levels.pop().element if full else None
-        if levels[-1].element.tag == "table":  # No body to add to: begin another table.
+        if full and innermost.tag == "tbody":  # The next table repeats the head.
             del levels[-2:]
         self._seam, self._levels = seam, levels
 

@@ -69,13 +69,14 @@ def first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
     head = opening + window[:cut]
     lines = head.split("\n")
     spanning = _spanning(root, len(lines) - 1 + bool(lines[-1]))
+    in_paragraph = bool(lines[-1]) or _breaks_after(root, len(lines) - 2)
     if not spanning or spanning[-1].tag != "pre":
         root = parse(head)
     elif not lines[-1]:
         # Keep the line ending, and the blank lines that indented code would lose at its end.
         code = spanning[-1].text().removesuffix("\n")
         spanning[-1].last().children = [code[: code.rfind("\n") + 1] + "\n"]
-    return Piece(root, cut, _seam(spanning, lines))
+    return Piece(root, cut, _seam(spanning, lines)._replace(in_paragraph=in_paragraph))
 
 
 def _forced_cut(window: str) -> tuple[int, int] | None:
@@ -137,7 +138,15 @@ def _spanning(node: Syntax, line: int) -> list[Syntax]:
     return blocks
 
 
+def _breaks_after(node: Syntax, line: int) -> bool:
+    """Whether a paragraph goes on after `line`."""
+    if node.tag == "br":
+        return node.start()[0] == line
+    return any(_breaks_after(child, line) for child in node.children if isinstance(child, Syntax))
+
+
 def _seam(spanning: list[Syntax], lines: list[str]) -> Seam:
+    """Write the spanning blocks' markers again, in their columns. `lines` end at the cut."""
     markers = leaf = resumed = ""
     path: list[str] = []
     for block in spanning:
@@ -157,12 +166,11 @@ def _seam(spanning: list[Syntax], lines: list[str]) -> Seam:
         else:
             path.append(block.tag)
             if block.tag in ("li", "blockquote") and (m := _CONTAINER_MARKER.match(line, column)):
-                markers = markers.ljust(column) + m[0].rstrip().ljust(len(m[0].strip()) + 1)
-                markers = markers.ljust(m.end())
+                markers = (markers.ljust(column) + m[0].rstrip() + " ").ljust(m.end())
     indent = re.sub("[^>]", " ", markers)
     opening = markers + PLACEHOLDER + (leaf and indent + leaf)
     if lines[-1]:
         opening += indent + resumed + SHIELD
     if len(opening) > LONG_LINE:
         return Seam()
-    return Seam(opening, tuple(path), bool(lines[-1] or lines[-2].strip(" >")))
+    return Seam(opening, tuple(path))
