@@ -96,7 +96,7 @@ def test_hooks_know_every_bubble_and_their_notes_move_nothing(extended):
 
 
 @both_runtimes
-def test_actions_run_on_their_bubble_and_may_be_async(extended):
+def test_actions_run_on_their_bubble_and_on_pyodide_may_be_async(extended, runtime):
     tab = extended("""
         from pyscript import fetch
 
@@ -116,11 +116,16 @@ def test_actions_run_on_their_bubble_and_may_be_async(extended):
         ]
     """)
     bubble = tab.bubbles.last
-    for label, notes in ("Shout", ["ANSWER 200."]), ("Ask", ["ok"]), ("Hush", []):
+    for label, notes in ("Shout", ["ANSWER 200."]), ("Hush", []):
         bubble.get_by_role("button", name=label).click()
         expect(tab.page.locator(".note")).to_have_text(notes)
-    bubble.get_by_role("button", name="Fail").click()
-    expect_report(tab, "Fail", "ValueError: too late")
+    bubble.get_by_role("button", name="Ask").click()
+    if runtime == "micropython":
+        expect_report(tab, "Ask", "an async hook needs the pyodide runtime")
+    else:
+        expect(tab.page.locator(".note")).to_have_text("ok")
+        bubble.get_by_role("button", name="Fail").click()
+        expect_report(tab, "Fail", "ValueError: too late")
 
 
 def test_a_bubble_that_a_hook_grows_above_the_reader_moves_nothing(extended):

@@ -181,8 +181,11 @@ class Extension(Listener):
 
         def returned(result: "Any") -> None:
             self._thread.scroller.settle()
-            if type(result).__name__ in ("coroutine", "generator"):  # As each runtime calls it.
+            if type(result).__name__ == "coroutine":
                 __import__("asyncio").create_task(finish(result))
+            elif type(result).__name__ == "generator" and state["runtime"] == "micropython":
+                # One exception from JavaScript would end its event loop, with no word to anyone.
+                _report(name, "an async hook needs the pyodide runtime")
 
         if hook:
             self._quarantine.call(name, lambda: hook(Bubble(element)), returned)
