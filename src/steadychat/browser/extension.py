@@ -56,6 +56,7 @@ class Quarantine:
     def __init__(self) -> None:
         self._queue: list[tuple[str, Callable[[], Any], Then | None]] = []
         self._barred: dict[str, str] = {}
+        self._running: str | None = None
         self._proxies = create_proxy(self._run), create_proxy(self._escaped)
 
     def call(self, name: str, work: "Callable[[], Any]", then: "Then | None" = None) -> None:
@@ -66,7 +67,7 @@ class Quarantine:
 
     def _run(self) -> None:
         name, work, _ = self._queue[0]
-        result = None
+        self._running, result = name, None
         if name in self._barred:
             _report(name, self._barred[name])
         else:
@@ -77,12 +78,14 @@ class Quarantine:
         self._finish(result)
 
     def _escaped(self, error: "Any") -> None:
-        name = self._queue[0][0]
-        self._barred[name] = js.String(error)
-        self._run()
+        if self._running is None:  # It came from a `then`, which is the page's own work.
+            js.reportError(error)
+        else:
+            self._barred[self._running] = js.String(error)
+            self._run()
 
     def _finish(self, result: object) -> None:
-        then = self._queue.pop(0)[2]
+        self._running, then = None, self._queue.pop(0)[2]
         if self._queue:
             bridge.soon(*self._proxies)
         if then:
