@@ -31,8 +31,9 @@ def main(rows, runs, only, trace, docs):
             row.measure(run)
             if not trace:
                 samples = report.keep(name, run.samples, browser)
-                click.echo(f"\n{report.figures(samples)}\n\n{report.goals({name: samples})}")
-        click.echo(f"\nThat took {time.monotonic() - start:.0f} s.\n")
+                click.echo(f"\n{report.figures(name, samples)}\n")
+                click.echo(report.goals({name: samples}) if row.goals else "")
+        click.echo(f"That took {time.monotonic() - start:.0f} s.\n")
     if docs:
         report.write_doc()
 

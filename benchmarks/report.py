@@ -11,7 +11,7 @@ from statistics import median
 import cpuinfo
 import psutil
 
-from benchmarks import install
+from benchmarks import chart, install
 from benchmarks.row import Samples
 from benchmarks.rows import ROWS
 from benchmarks.servers import RUNTIMES
@@ -70,16 +70,17 @@ def _table(head, lines):
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *lines])
 
 
-def figures(samples):
+def figures(row, samples):
     names = list(dict.fromkeys(name for values in samples.values.values() for name in values))
-    lines = []
+    lines = [["", *names, "runs"]]
     for subject, values in samples.values.items():
         runs = str(max(map(len, values.values()), default=0))
         if failures := samples.failures.get(subject):
             runs += f"; {len(failures)} failed: {failures[0]}"
         cells = [_spread(values[name]) if name in values else "" for name in names]
         lines.append([subject, *cells, runs])
-    return _table(["", *names, "runs"], lines)
+    head, *lines = zip(*lines, strict=True) if ROWS[row].sideways else lines
+    return _table(head, lines)
 
 
 def goals(rows):
@@ -113,6 +114,14 @@ def _losses(rows):
                     yield [ROWS[row].title, name, *figures]
 
 
+def _panels(rows):
+    for row, samples in rows.items():
+        if ROWS[row].chart:
+            heading, name = ROWS[row].chart
+            failed = {subject: why[0][:30] for subject, why in samples.failures.items() if why}
+            yield heading, failed | {s: v[name] for s, v in samples.values.items() if name in v}
+
+
 def write_doc():
     machine, rows = load()
     parts = [
@@ -123,6 +132,7 @@ def write_doc():
         _table(["Work", "Measure", "Ours", "Best peer"], list(_losses(rows))),
         "## All figures",
         "Each is a median, with the lowest and highest run in brackets.",
-        *(f"### {ROWS[name].title}\n\n{figures(samples)}" for name, samples in rows.items()),
+        *(f"### {ROWS[name].title}\n\n{figures(name, samples)}" for name, samples in rows.items()),
     ]
     DOC.write_text(GENERATED.sub(lambda _: "\n" + "\n\n".join(parts) + "\n\n", DOC.read_text()))
+    DOC.with_suffix(".svg").write_text(chart.draw(list(_panels(rows))))

@@ -1,5 +1,6 @@
 """Every row, by the name that the command takes."""
 
-from benchmarks.rows import opening, scrolling, streaming
+from benchmarks.rows import opening, operations, scale, scrolling, streaming
 
-ROWS = {row.name: row for family in (opening, streaming, scrolling) for row in family.ROWS}
+FAMILIES = opening, streaming, scrolling, scale, operations
+ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}

@@ -60,6 +60,7 @@ def tenfold(run):
             return spent | {SERVER_CPU: (server.cpu() - before) * 1000, BYTES: sent / 1000}
 
     cases = {case(shape, size): (shape, size) for shape, size in product(SHAPES, [SHORT, LONGER])}
+    cases |= {case(shape, SHORT): (shape, SHORT) for shape in ("Chinese", "code-heavy")}
     with servers.scratch_db() as db, servers.product(db) as server:
         take(case("prose", SHORT))  # The first reply pays for imports, which would flatter a ratio.
         run.interleave(run.chosen(cases), take)

@@ -1,0 +1,189 @@
+"""The server under size and under load: a million messages, and 200 replies at once."""
+
+import asyncio
+import hashlib
+import json
+import re
+import shutil
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from importlib.resources import files
+from pathlib import Path
+from statistics import median, quantiles
+
+from websockets.asyncio.client import connect as connect_async
+from websockets.sync.client import connect
+
+from benchmarks import servers, workload
+from benchmarks.api import api
+from benchmarks.install import CACHE
+from benchmarks.measure import milliseconds
+from benchmarks.row import Goal, Row
+from benchmarks.servers import OURS
+from tests.postgres import Postgres
+
+SMALL, LARGE = 200, 1_000_000
+DATABASES = ["SQLite", "PostgreSQL"]
+WORK = ["open (ms)", "page (ms)", "jump (ms)", "send (ms)"]
+PLACES = 10
+
+READERS = 200
+ORDER = {"size": 20_000, "shape": "unique words", "speed": 1000, "every": 0.02}
+LOST, P99 = "chunks lost", "history p99 (ms)"
+REQUESTS_A_SECOND = 20
+
+
+def case(database, count):
+    return f"{database}, {count:,} messages"
+
+
+def _sqlite(stack, count):
+    """A copy of a seeded file, which is kept for as long as the schema and the text stand."""
+    recipe = [Path(workload.__file__), *(files("steadychat.store") / "migrations").rglob("*.py")]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(recipe))).hexdigest()
+    kept, db = CACHE / f"{count}-{digest[:12]}.db", stack.enter_context(servers.scratch_db())
+    if not kept.exists():
+        for stale in CACHE.glob(f"{count}-*.db"):
+            stale.unlink()
+        servers.seed(db, workload.messages(count))
+        shutil.move(db, kept)
+    return shutil.copy(kept, db)
+
+
+def _postgres(stack, count):
+    db = stack.enter_context(closing(Postgres())).new_database()
+    servers.seed(db, workload.messages(count))
+    return db
+
+
+def million(run):
+    def take(name):
+        client, session, count = served[name]
+        # The same number of places at either size, so that the server's cache helps both alike.
+        visits[name] += 1
+        question = count // 2 * (1 + visits[name] % PLACES) // (PLACES + 1)
+        there = {"session_id": session, "view": "page"}
+        opened = milliseconds(lambda: client.first_html(session))
+        start = time.perf_counter()
+        cursor = client.get("/history", question=question, **there).json()["older_cursor"]
+        jumped = (time.perf_counter() - start) * 1000
+        paged = milliseconds(lambda: client.get("/history", before=cursor, **there))
+        return dict(zip(WORK, [opened, paged, jumped, _send(client, session)], strict=True))
+
+    visits, served = Counter(), {}
+    for database, fill in zip(DATABASES, [_sqlite, _postgres], strict=True):
+        counts = {case(database, count): count for count in (SMALL, LARGE)}
+        with ExitStack() as stack:
+            for name in (names := run.chosen(counts)):
+                server = stack.enter_context(servers.product(fill(stack, counts[name])))
+                client = stack.enter_context(api(server))
+                served[name] = (
+                    client,
+                    client.get("/sessions").json()["items"][0]["id"],
+                    counts[name],
+                )
+                take(name)
+            run.interleave(names, take)
+
+
+def _send(client, session):
+    """From the question until a reader has the stored one-line reply, context building included."""
+    with connect(client.live(session), proxy=None) as socket:
+
+        def exchange():
+            client.post("/messages", session_id=session, content='{"size": 1, "every": 1}')
+            while json.loads(socket.recv(30)).get("role") != "assistant":
+                pass
+
+        socket.recv(30)
+        return milliseconds(exchange)
+
+
+def within(database):
+    def figure(s):
+        small, large = case(database, SMALL), case(database, LARGE)
+        return max(s.median(large, name) / s.median(small, name) for name in WORK)
+
+    return Goal(f"Open, page, jump and send within 1.2x on {database}", figure, "x", at_most=1.2)
+
+
+async def _crowd(client, sessions, reference):
+    """Readers only keep their frames; these are checked when the load is over."""
+    streaming, done, waits = set(), set(), []
+
+    async def read(session):
+        async with connect_async(client.live(session), proxy=None, max_queue=None) as socket:
+            await socket.recv()
+            async with sending:
+                post = {"session_id": session, "content": json.dumps(ORDER)}
+                await asyncio.to_thread(client.post, "/messages", **post)
+            streaming.add(session)
+            frames = []
+            async for frame in socket:
+                frames.append(frame)
+                if frame.startswith('{"type":"message","role":"assistant"'):
+                    break
+            done.add(session)
+            return frames
+
+    async def ask(question):
+        query, asked = {"session_id": reference, "question": question}, time.monotonic()
+        await asyncio.to_thread(client.get, "/history", view="page", **query)
+        waits.append((time.monotonic() - asked) * 1000)
+
+    sending, start, question = asyncio.Semaphore(4), time.monotonic(), 0
+    async with asyncio.timeout(120), asyncio.TaskGroup() as tasks:
+        readers = [tasks.create_task(read(session)) for session in sessions]
+        while not done:  # By the clock, since waiting for a slow answer would hide the next ones.
+            await asyncio.sleep(1 / REQUESTS_A_SECOND)
+            if len(streaming) == len(sessions):
+                question = (question + 37) % workload.ROUNDS
+                tasks.create_task(ask(question + 1))
+    if len(waits) < 100:
+        raise TimeoutError("the replies took so long to start that they hardly overlapped")
+    return [reader.result() for reader in readers], waits, time.monotonic() - start
+
+
+def load(run):
+    words = re.compile(r"w[0-9a-f]{18}").findall
+    expected = set(words(workload.reply(ORDER["size"], ORDER["shape"])))
+
+    def take(_):
+        with servers.scratch_db() as db:
+            reference, *sessions = servers.seed(db, workload.conversation(), *[[]] * READERS)
+            limits = {"max_replies": READERS, "max_connections": READERS}
+            with servers.product(db, **limits) as server, api(server) as client:
+                before = server.cpu()
+                # In a thread, since Playwright's own event loop occupies this one.
+                with ThreadPoolExecutor(1) as pool:
+                    crowd = pool.submit(asyncio.run, _crowd(client, sessions, reference))
+                    received, waits, seconds = crowd.result()
+                busy = (server.cpu() - before) / seconds
+        # A chunk must have come both as it streamed and in the stored message, which comes last.
+        seen = [set(words("".join(frames[:-1]))) & set(words(frames[-1])) for frames in received]
+        return {
+            LOST: sum(len(expected - chunks) for chunks in seen),
+            "history median (ms)": median(waits),
+            P99: quantiles(waits, n=100, method="inclusive")[98],
+            "updates for each reader": median(map(len, received)),
+            "server CPU (% of a core)": busy * 100,
+        }
+
+    run.interleave([OURS], take)
+
+
+ROWS = [
+    Row("million", "1,000,000 messages against 200", million, 30, [*map(within, DATABASES)]),
+    Row(
+        "load",
+        "200 replies to 200 readers, 50 chunks a second each",
+        load,
+        runs=1,
+        goals=[
+            Goal("Nothing lost", lambda s: s.worst(OURS, LOST), at_most=0),
+            Goal("History under 100 ms at p99", lambda s: s.median(OURS, P99), " ms", at_most=100),
+        ],
+    ),
+]
