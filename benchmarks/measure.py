@@ -5,6 +5,7 @@ import time
 from contextlib import closing, contextmanager, nullcontext
 
 import psutil
+from playwright.sync_api import TimeoutError as NoAnswer
 
 from benchmarks import trace
 from benchmarks.install import HERE
@@ -60,7 +61,10 @@ class Tab:
         """When `marker` was first painted in view and, with `python`, when Python was ready."""
         watch = f"bench.see({marker!r}); {'bench.seeReady()' if python else ''}"
         self.page.add_init_script(f"if (window === top) {{ {PROBE}; {watch} }}")
-        self.page.goto(url, wait_until="commit", timeout=seconds * 1000)
+        try:
+            self.page.goto(url, wait_until="commit", timeout=seconds * 1000)
+        except NoAnswer:
+            raise TimeoutError(f"timed out after {seconds} s") from None
         times = {"visible (ms)": self.when(marker, seconds)}
         return times | ({"Python ready (ms)": self.when("ready", seconds)} if python else {})
 
@@ -104,20 +108,12 @@ class Tab:
         session = self.browser.new_browser_cdp_session()
         processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
         renderers = [psutil.Process(p["id"]) for p in processes if p["type"] == "renderer"]
-        return max(renderer.memory_info().rss for renderer in renderers) / MB
+        sizes = max((renderer.memory_full_info() for renderer in renderers), key=lambda s: s.rss)
+        return {"renderer (MB)": sizes.rss / MB, "of which private (MB)": sizes.uss / MB}
 
     def heaps(self):
         """Megabytes in use after a collection."""
-        prototype = self.cdp.send(
-            "Runtime.evaluate", {"expression": "WebAssembly.Memory.prototype"}
-        )
-        query = {"prototypeObjectId": prototype["result"]["objectId"]}
-        call = {
-            "objectId": self.cdp.send("Runtime.queryObjects", query)["objects"]["objectId"],
-            "functionDeclaration": "function () { return this.map((m) => m.buffer.byteLength) }",
-            "returnByValue": True,
-        }
-        wasm = sum(self.cdp.send("Runtime.callFunctionOn", call)["result"]["value"])
+        wasm = self.page.evaluate("bench.wasmBytes()")
         self.cdp.send("HeapProfiler.collectGarbage")
         usage = self.cdp.send("Runtime.getHeapUsage")
         sizes = {

@@ -86,5 +86,16 @@ globalThis.bench = (() => {
     return Math.min(...counted.map((one) => parseInt(one.textContent.slice(1))));
   }
 
-  return { see, seeReady, seeAfter, countLongTasks, longTasks, countUpdates, updates, earliest };
+  // A runtime reads its memory's buffer when it starts, which is how that memory is found.
+  const memories = new Set();
+  const { get } = Object.getOwnPropertyDescriptor(WebAssembly.Memory.prototype, "buffer");
+  Object.defineProperty(WebAssembly.Memory.prototype, "buffer", {
+    get() {
+      memories.add(this);
+      return get.call(this);
+    },
+  });
+  const wasmBytes = () => [...memories].reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
+
+  return { wasmBytes, see, seeReady, seeAfter, countLongTasks, longTasks, countUpdates, updates, earliest };
 })();

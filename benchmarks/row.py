@@ -2,13 +2,18 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import median
+from threading import Timer
 
+import psutil
 from playwright.sync_api import Browser, Error
 
 from benchmarks import measure
 from benchmarks.servers import OURS
+
+STUCK_SECONDS = 600
 
 
 @dataclass
@@ -68,6 +73,8 @@ class Run:
                     self.sample(subject, take)
 
     def sample(self, subject, take):
+        watchdog = Timer(STUCK_SECONDS, _end_browser)
+        watchdog.start()
         try:
             values = take(subject)
         except (TimeoutError, Error) as error:
@@ -77,7 +84,18 @@ class Run:
             for name, value in values.items():
                 self.samples.values.setdefault(subject, {}).setdefault(name, []).append(value)
             values = ", ".join(f"{name} {value:.1f}" for name, value in values.items())
+        finally:
+            watchdog.cancel()
         print(f"  {subject}: {values}", file=sys.stderr)
+
+
+def _end_browser():
+    """Some calls to the browser take no timeout. They fail once it is gone."""
+    print(f"One run has taken {STUCK_SECONDS} s; giving up.", file=sys.stderr)
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in child.name():
+                child.kill()
 
 
 @dataclass

@@ -36,7 +36,7 @@ def frameworks(run):
         with run.tab() as tab:
             visible = tab.open(url, LATEST, name in RUNTIMES, FRAMEWORK_SECONDS)[VISIBLE]
             tab.rest(1)
-            return {VISIBLE: visible, MEMORY: tab.renderer_memory()}
+            return {VISIBLE: visible} | tab.renderer_memory()
 
     def framework(name):
         with servers.framework(name) as server:
