@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from steadychat.browser.thread import Thread
     from steadychat.core.items import Item
 
-    BeforeSend = Callable[[str, Callable[[str], object]], None]
+    BeforeSend = Callable[[str, Callable[[str], object]], object]
     Then = Callable[[Any], object]
 
 __all__ = ["Bubble", "notify"]  # What an extension may import.
