@@ -21,7 +21,8 @@ TOP_LINE = """() => {
   const walker = document.createTreeWalker(viewport, NodeFilter.SHOW_TEXT);
   for (let node; (node = walker.nextNode()); ) {
     range.selectNodeContents(node);
-    if (!node.parentElement.closest('article') || range.getBoundingClientRect().bottom <= top) continue;
+    if (!node.parentElement.closest('article')) continue;
+    if (range.getBoundingClientRect().bottom <= top) continue;
     for (let at = 0; at < node.length; at++) {
       range.setStart(node, at);
       range.setEnd(node, at + 1);

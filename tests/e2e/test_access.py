@@ -62,6 +62,8 @@ def test_a_small_phone_has_sheets_large_targets_and_nothing_too_wide(new_tab):
     expect(tab.turns.last).to_be_hidden()
     tab.action("sidebar").tap()
     expect(tab.page.get_by_role("link", name="Test conversation")).to_be_in_viewport()
+    tab.page.touchscreen.tap(300, 26)  # Beside the sheet, on the button that opens the other.
+    expect(tab.page.locator(":popover-open")).to_have_count(0)
 
 
 def test_a_touch_keyboards_enter_breaks_the_line_and_the_composer_stays_above_it(new_tab):
@@ -83,7 +85,8 @@ def test_a_screen_reader_hears_the_end_of_a_reply_and_nothing_before(new_tab):
     tab = new_tab(rounds(30, PARAGRAPH)).open()
     tab.page.evaluate("""() => {
       window.heard = [];
-      for (const region of document.querySelectorAll('[role=status], [role=alert], [role=log], [aria-live]'))
+      const live = '[role=status], [role=alert], [role=log], [aria-live]';
+      for (const region of document.querySelectorAll(live))
         new MutationObserver(() => region.innerText && heard.push(region.innerText))
           .observe(region, {subtree: true, childList: true, characterData: true, attributes: true});
     }""")
@@ -101,8 +104,8 @@ def test_every_control_is_reached_by_tab_and_shows_its_focus(new_tab):
     for _ in range(40):
         tab.page.keyboard.press("Tab")
         name, outlined = tab.page.evaluate("""() => {
-          const e = document.activeElement;
-          return [e.dataset.action, e.matches('body, textarea') || getComputedStyle(e).outlineStyle != 'none'];
+          const e = document.activeElement, outline = getComputedStyle(e).outlineStyle;
+          return [e.dataset.action, e.matches('body, textarea') || outline != 'none'];
         }""")
         assert outlined, name
         reached.add(name)

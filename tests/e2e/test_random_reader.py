@@ -23,7 +23,8 @@ PAGES = re.compile(r"/history.*view=page")
 LANDING = """() => {
   const viewport = document.querySelector('[data-chat-viewport]');
   let frames = 0;
-  const count = () => --frames ? requestAnimationFrame(count) : viewport.classList.remove('landing');
+  const count = () =>
+    --frames ? requestAnimationFrame(count) : viewport.classList.remove('landing');
   viewport.addEventListener('focusin', (event) => {
     if (!event.target.matches('article')) return;
     viewport.classList.add('landing');

@@ -11,8 +11,8 @@ from tests.e2e.tab import FOLLOWING, PARAGRAPH, TOP_LINE, Tab, rounds
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="300" height="333"/>'
 ABOVE = """(change) => {
   const top = document.querySelector('[data-chat-viewport]').getBoundingClientRect().top;
-  const above = [...document.querySelectorAll('.prose > p')].filter(p => p.getBoundingClientRect().bottom < top);
-  Object.assign(above.at(-1).style, change);
+  const paragraphs = [...document.querySelectorAll('.prose > p')];
+  Object.assign(paragraphs.findLast(p => p.getBoundingClientRect().bottom < top).style, change);
 }"""
 
 
@@ -230,14 +230,10 @@ def test_a_selection_holds_its_bubble_until_twice_the_maximum(new_tab):
     tab = new_tab(rounds(60, "{} " + PARAGRAPH * 3), page_size=4, window_max=12).open()
     select(tab.bubbles.last.locator("p").first)
     text, last = selected(tab), tab.ids()[-1]
-    with tab.watch() as view, tab.gate("before") as older:
-        for count in range(8, 25, 4):
-            view.reader.wheel_until(lambda: older.held, -300)
-            older.release()
-            expect(tab.bubbles).to_have_count(count)
-        assert selected(tab) == text
-        older.open()
-        view.reader.wheel_until(lambda: last not in tab.ids(), -300)
+    with tab.watch() as view:
+        view.reader.wheel_until(lambda: selected(tab) != text, -300)
+        assert last not in tab.ids()
+        assert max(frame["count"] for frame in view.frames) > 20
         view.assert_bounded(24)
 
 

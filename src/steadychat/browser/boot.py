@@ -5,10 +5,14 @@ from steadychat.browser.dom import bridge, state
 
 async def boot() -> None:
     try:
-        from steadychat.browser import extension
-        from steadychat.browser.app import App
+        from steadychat.browser import app
 
-        App(await extension.load() if state["extension"] else None)
+        module = None
+        if state["extension"]:
+            from steadychat.browser import extension
+
+            module = await extension.load()
+        app.start(module)
     except Exception:
         bridge.settle(True)
         raise

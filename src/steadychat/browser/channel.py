@@ -10,32 +10,33 @@ from steadychat.browser.dom import Timer, bridge, find, listen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
+
+    from steadychat.browser.live import Live
 
 GONE = 4404
 WAITS = (250, 500, 1000, 2000, 3000)
 
 
 class Channel:
-    def __init__(
-        self, on_frame: "Callable[[Any, Any], None]", on_return: "Callable[[], None]"
-    ) -> None:
+    def __init__(self) -> None:
         self.connected = False
-        self._on_frame, self._on_return = on_frame, on_return
         self._proxies = create_proxy(self._frame), create_proxy(self._closed)
         self._socket: Any = None
         self._failures = 0
-        self._retry = Timer(self._open)
+        self._retry = Timer(self._connect)
+
+    def open(self, live: "Live") -> None:
+        self._live = live
         # An open socket would keep the page out of the back-forward cache.
         listen(js.window, "pagehide", lambda _: self._drop())
-        listen(js.window, "pageshow", lambda event: self._open() if event.persisted else None)
+        listen(js.window, "pageshow", lambda event: self._connect() if event.persisted else None)
         # After a change of network, a socket can look open for minutes while it is dead.
-        listen(js.window, "online", lambda _: self._open())
+        listen(js.window, "online", lambda _: self._connect())
         listen(js.window, "offline", lambda _: self._lost())
-        self._open()
+        self._connect()
 
-    def _open(self) -> None:
+    def _connect(self) -> None:
         self._drop()
         self._socket = bridge.connect(api.url("live", session_id=api.SESSION), *self._proxies)
 
@@ -48,12 +49,12 @@ class Channel:
             self._socket = None
 
     def _frame(self, text: str, markup: "Any") -> None:
-        self._on_frame(json.loads(text), markup)
+        self._live.frame(json.loads(text), markup)
         if not self.connected:
             self.connected = find("#offline").hidden = True
             if self._failures:
                 self._failures = 0
-                self._on_return()
+                self._live.reconnected()
 
     def _closed(self, event: "Any") -> None:
         if event.code == GONE:

@@ -3,7 +3,7 @@
 import js
 
 from steadychat.browser import api
-from steadychat.browser.dom import bridge, control, document, find, focus, listen, notify, state, t
+from steadychat.browser.dom import bridge, control, find, keep_focus, listen, notify, state, t
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,9 +49,7 @@ class Composer:
     def show_running(self, running: bool) -> None:
         if running != self._running:
             self._running = running
-            going = control("send" if running else "stop")
-            if going.contains(document.activeElement):
-                focus(self.field)
+            keep_focus(control("send" if running else "stop"), self.field)
             control("send").hidden, control("stop").hidden = running, not running
             if self._error.textContent == t("reply_running"):
                 self._error.textContent = ""

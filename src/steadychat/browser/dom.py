@@ -43,6 +43,12 @@ def focus(element: "Any") -> None:
     element.focus(_NO_SCROLL)
 
 
+def keep_focus(going: "Any", instead: "Any") -> None:
+    """Call before removing or hiding something, or the focus would fall back to the page's top."""
+    if going.contains(document.activeElement):
+        focus(instead)
+
+
 def listen(
     target: "Any", kind: str, handler: "Callable[[Any], object]", passive: bool = True
 ) -> None:
@@ -58,6 +64,15 @@ def notify(text: str) -> None:
     notice = find("#notice")
     notice.firstElementChild.textContent = text
     notice.hidden = False
+
+
+def show_title(session_id: str, title: str) -> None:
+    title = title or t("untitled")
+    for element in find_all(f'[data-session="{session_id}"] > [data-title]'):
+        if element.textContent != title:
+            element.textContent = title
+            if element.matches("h1"):
+                document.title = title + " · " + state["title"]
 
 
 class Timer:

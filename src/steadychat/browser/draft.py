@@ -16,6 +16,8 @@ class Draft:
         self.finished = False
         """Its DOM is exactly the stored message's, so it can become that message's bubble."""
         self.ended = False
+        self.tall = False
+        """It has outgrown the viewport."""
         self._answer, self._status = find_all(":scope > *", element)[-2:]
         self._reasoning = find(".reasoning > .prose", element)
 

@@ -4,7 +4,7 @@ from steadychat.browser.anchor import WHOLE, bottom_of, top_of
 from steadychat.browser.dom import bridge, find, listen, state
 from steadychat.browser.pane import Pane, read_page
 from steadychat.browser.thread import Listener
-from steadychat.core.items import NEWER, OLDER, Held, Item
+from steadychat.core.items import OLDER, Held, Item
 from steadychat.core.window import Window
 
 TYPE_CHECKING = False
@@ -38,9 +38,10 @@ class Navigator(Pane):
         question = Item(message.id, message.turn, message.cursor, message.turn)
         self.update(self.window.arrived(question, revision, self.held()), markup)
 
-    def load(self, edge: str) -> None:
+    def reached(self, edge: str) -> None:
         """Only the reader asks for pages here, even when the list does not fill its panel."""
-        if not self.window.in_flight:
+        more = self.window.older_cursor if edge == OLDER else self.window.newer_cursor
+        if more and not self.window.in_flight:
             self.window.approach(edge)
             self.update()
             self.window.approach(edge, False)
@@ -104,12 +105,6 @@ class Navigator(Pane):
         if change and change.added and self.current != self._sought:
             self.seek()
 
-    def scrolled(self, top: float, bottom: float) -> None:
-        if top <= 1:
-            self.load(OLDER)
-        elif top >= bottom - 1:
-            self.load(NEWER)
-
 
 class Marker(Listener):
     """Tells the navigator which question is being read."""
@@ -126,6 +121,10 @@ class Marker(Listener):
     def rested(self) -> None:
         self.moved()
         self._navigator.seek()
+
+    def entered(self, item: Item, bubble: "Any") -> None:
+        if self._thread.window.following:
+            self._navigator.mark(self._thread.window.items[-1].turn)
 
     def landed(self, view: str) -> None:
         self.rested()

@@ -2,7 +2,7 @@
 
 from steadychat.browser import api
 from steadychat.browser.anchor import WHOLE, bottom_of, first_child_past, top_of
-from steadychat.browser.dom import document, find, focus, from_template
+from steadychat.browser.dom import find, from_template, keep_focus
 from steadychat.browser.scroller import Scroller
 from steadychat.core.geometry import first_past
 from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, NEWER, OLDER, Change, Held, Item, Page
@@ -92,8 +92,7 @@ class Pane:
     def _apply(self, change: Change, markup: "Any") -> None:
         for item in change.dropped:
             row = self.row(item.id)
-            if row.contains(document.activeElement):
-                focus(self.scroller.viewport)
+            keep_focus(row, self.scroller.viewport)
             self.remove(item, row)
         at_head = change.edge == OLDER
         for item in reversed(change.added) if at_head else change.added:
@@ -115,8 +114,8 @@ class Pane:
 
     def _show_edge(self, element: "Any", state: str) -> None:
         failure = find(".failure", element)
-        if (failure or state in ("failed", "end")) and element.contains(document.activeElement):
-            focus(self.scroller.viewport)  # Its button is about to go.
+        if failure or state in ("failed", "end"):
+            keep_focus(element, self.scroller.viewport)
         element.setAttribute("data-state", state)
         if failure:
             failure.remove()
@@ -165,7 +164,11 @@ class Pane:
     def missed(self) -> None:
         """A jump's target is no longer in the conversation."""
 
-    def scrolled(self, top: float, bottom: float) -> None: ...
+    def scrolled(self) -> None:
+        """The reader has moved, or has begun or ceased to follow."""
+
+    def reached(self, edge: str) -> None:
+        """The reader has scrolled to, or is pushing against, an end."""
 
     def rested(self) -> None:
         if len(self.window.items) > self.window.maximum:

@@ -13,6 +13,7 @@ from steadychat.browser.anchor import WHOLE, bottom_of, top_of
 from steadychat.browser.dom import Timer, document, listen
 from steadychat.core import geometry
 from steadychat.core.follow import ROUNDING
+from steadychat.core.items import NEWER, OLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Scroller:
         self._now = js.performance.now.bind(js.performance)
 
         # Take over from the style sheet's stand-ins, without moving anything.
-        self._top, self._height, self._lead, self._slack = viewport.scrollTop, 0, 0.0, 0
+        self._top, self.height, self._lead, self._slack = viewport.scrollTop, 0, 0.0, 0
         self._set_lead(
             top_of(self._content, WHOLE) - self.edge + self._top if viewport.clientHeight else 0
         )
@@ -94,12 +95,12 @@ class Scroller:
         viewport, follow = self.viewport, self._follow
         height = viewport.clientHeight
         if not height:  # A closed sheet.
-            self._height = 0
+            self.height = 0
             return
         bottom = viewport.scrollHeight - height
         top = min(max(viewport.scrollTop, 0), bottom)  # Safari bounces past both ends.
-        resized = height != self._height
-        moved = self._height and geometry.by_reader(self._top, top, follow.bottom, bottom, resized)
+        resized = height != self.height
+        moved = self.height and geometry.by_reader(self._top, top, follow.bottom, bottom, resized)
         if moved:
             follow.scrolled(self._top, top, self._now(), self._window.at_live_edge)
             self._top = top
@@ -115,7 +116,9 @@ class Scroller:
             self._anchor = None
             self._keep_anchor()
             self._rest.start(REST_MS)
-            self._pane.scrolled(top, bottom)
+            self._pane.scrolled()
+            if top <= 1 or top >= bottom - 1:
+                self._pane.reached(OLDER if top <= 1 else NEWER)
 
     def push(self, down: bool) -> None:
         """The reader means to scroll, with a wheel or a key."""
@@ -125,8 +128,9 @@ class Scroller:
         if follow.following != was:
             self._keep_anchor()
             self._rest.start(REST_MS)
-        if follow.following != was or self._top == 0:
-            self._pane.scrolled(self._top if not down else follow.bottom or 1, follow.bottom)
+            self._pane.scrolled()
+        if self._top >= follow.bottom - 1 if down else self._top <= 1:
+            self._pane.reached(NEWER if down else OLDER)
 
     def _drift(self) -> float:
         return self._anchor.drift(self._pane.twin) if self._anchor else 0.0
@@ -139,14 +143,14 @@ class Scroller:
 
     def _place(self, offset: float, streamed: bool = False) -> None:
         viewport, following = self.viewport, self._follow.following
-        self._height = viewport.clientHeight
-        if not self._height:
+        self.height = viewport.clientHeight
+        if not self.height:
             return
         content = bottom_of(self._content, WHOLE) - top_of(self._content, WHOLE)
         if following:
-            bottom = geometry.bottom_offset(content, self._height, self.hangs_from_top)
+            bottom = geometry.bottom_offset(content, self.height, self.hangs_from_top)
             offset = geometry.chase(offset, bottom, 0 if self._gliding else self._slack)
-        slack = geometry.slack_for(offset, content, self._height)
+        slack = geometry.slack_for(offset, content, self.height)
         if following or not self._gliding:
             self._set_slack(slack)
             if abs(self._lead - max(0, -offset)) > 1:
@@ -158,7 +162,7 @@ class Scroller:
         if not following:
             self._set_lead(self._top - offset)
         self._set_slack(slack)
-        self._follow.laid_out(viewport.scrollHeight - self._height, self._now(), streamed)
+        self._follow.laid_out(viewport.scrollHeight - self.height, self._now(), streamed)
         self._keep_anchor()
 
     def _set_lead(self, lead: float) -> None:

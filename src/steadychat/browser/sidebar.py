@@ -5,21 +5,13 @@ import js
 from steadychat.browser import api
 from steadychat.browser.composer import draft_key
 from steadychat.browser.dialog import Dialog
-from steadychat.browser.dom import bridge, document, find, find_all, focus, notify, t
+from steadychat.browser.dom import bridge, document, find, find_all, focus, notify, show_title
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 YEAR = 365 * 24 * 3600
-
-
-def show_title(session_id: str, title: str) -> None:
-    title = title or t("untitled")
-    if session_id == api.SESSION:
-        document.title = title + " · " + document.title.split(" · ")[-1]
-    for element in find_all(f'[data-session="{session_id}"] > [data-title]'):
-        element.textContent = title
 
 
 class Sidebar(Dialog):

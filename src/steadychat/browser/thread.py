@@ -3,34 +3,28 @@
 import gc
 
 import js
-from pyscript.ffi import create_proxy
 
 from steadychat.browser.anchor import WHOLE, top_of
 from steadychat.browser.dom import (
     bridge,
-    control,
-    document,
     find,
-    find_all,
     focus,
+    keep_focus,
     notify,
     state,
     t,
 )
 from steadychat.browser.draft import Draft
+from steadychat.browser.indicators import Indicators
 from steadychat.browser.pane import BEYOND, Pane, read_page
-from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, OLDER, Change, Held, Item
+from steadychat.browser.sentinels import KEEP, Sentinels
+from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, Change, Held, Item
 from steadychat.core.window import Window
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-AHEAD = 1000
-# More than AHEAD, so that recycling never brings the other sentinel near enough to ask in turn.
-KEEP = AHEAD + 100
-EDGE_ROW = 64
 
 
 class Listener:
@@ -67,16 +61,12 @@ class Thread(Pane):
         self.draft = Draft(self._holder.firstChild) if self._holder.firstChild else None
         self._at = ""
         self._on_latest: Callable[[bool], None] | None = None
-        self._shown: object = None
-        self._latest, self._reply_start = control("latest"), control("reply-start")
-        self._long_reply = False
-        self._sentinels = [] if state["embedded"] else find_all("[data-sentinel]")
-        self._observer = bridge.watchEdges(viewport, AHEAD, create_proxy(self._approached))
+        self._indicators = Indicators()
         super().__init__(
             window, find("main"), viewport, [find("[data-message-list]"), self._holder]
         )
-        self._look_at_sentinels()
-        self._show_flags()
+        self._sentinels = Sentinels(self)
+        self._indicate()
 
     # Going places
 
@@ -137,18 +127,14 @@ class Thread(Pane):
         draft = self.draft
         if draft:
             self.scroller.hold(lambda: draft.patch(frame, markup), streamed=True)
-            if (
-                not self._long_reply
-                and draft.element.offsetHeight > self.scroller.viewport.clientHeight
-            ):
-                self._long_reply = True
-                self._show_flags()
+            if not draft.tall and draft.element.offsetHeight > self.scroller.height:
+                draft.tall = True
+                self._indicate()
 
     def _drop_draft(self) -> None:
-        if self._holder.contains(document.activeElement):
-            focus(self.scroller.viewport)
+        keep_focus(self._holder, self.scroller.viewport)
         self._holder.replaceChildren()
-        self.draft, self._long_reply = None, False
+        self.draft = None
 
     # What a pane asks
 
@@ -165,8 +151,8 @@ class Thread(Pane):
 
     def held(self) -> Held:
         if state["embedded"]:  # It shows one page, so only a reader looking back holds any more.
-            near = self.near(0)
-            return Held(None if self.window.following else near)
+            self.scroller.settle()
+            return Held(None if self.window.following else self.near(0))
         return Held(self.near(KEEP), self._selected())
 
     def _selected(self) -> "tuple[int, int] | None":
@@ -200,36 +186,23 @@ class Thread(Pane):
         if draft and draft.ended and not (window.behind or window.stale):
             self._drop_draft()
         elif draft and window.at_live_edge != draft.element.isConnected:
+            keep_focus(self._holder, self.scroller.viewport)
             self._holder.replaceChildren(*[draft.element] if window.at_live_edge else [])
-        self._show_flags()
+        self._indicate()
 
-    def _show_flags(self) -> None:
-        window, viewport = self.window, self.scroller.viewport
-        at_start = self._long_reply and window.at_live_edge
-        flags = window.following, window.at_live_edge, window.follow.unseen, at_start
-        if flags != self._shown:
-            self._shown = flags
-            viewport.setAttribute("data-following", str(window.following).lower())
-            viewport.setAttribute("data-at-live-edge", str(window.at_live_edge).lower())
-            for button, hidden in (
-                (self._latest, window.following),
-                (self._reply_start, not at_start),
-            ):
-                if hidden and button.contains(document.activeElement):
-                    focus(viewport)
-                button.hidden = hidden
-            find("#unseen").textContent = t("unseen", flags[2]) if flags[2] else ""
+    def _indicate(self) -> None:
+        self._indicators.show(self.window, bool(self.draft and self.draft.tall))
 
     def updated(self, change: "Change | None") -> None:
         window = self.window
         if change and (change.added or change.dropped or change.view):
-            self._look_at_sentinels()
+            self._sentinels.look()
         if change and change.view:
             self._at = ""
             if change.view != BOTTOM:
                 bubble = self.row(change.view)
                 focus(find("[data-editor]", bubble) or bubble)
-            self._show_flags()
+            self._indicate()
             for listener in self.listeners:
                 listener.landed(change.view)
         if change and change.dropped:
@@ -241,10 +214,10 @@ class Thread(Pane):
     def missed(self) -> None:
         notify(t("message_gone"))
 
-    def scrolled(self, top: float, bottom: float) -> None:
-        if self._was_following != self.window.following:
-            self._look_at_sentinels()
-        self._show_flags()
+    def scrolled(self) -> None:
+        if self._sentinels.following != self.window.following:
+            self._sentinels.look()
+        self._indicate()
         for listener in self.listeners:
             listener.moved()
 
@@ -252,22 +225,6 @@ class Thread(Pane):
         super().rested()
         for listener in self.listeners:
             listener.rested()
-
-    def _look_at_sentinels(self) -> None:
-        """Observing afresh reports where they are now; what was queued is about where they were."""
-        self._was_following = self.window.following
-        self._observer.takeRecords()
-        self._observer.disconnect()
-        for sentinel in self._sentinels:
-            self._observer.observe(sentinel)
-
-    def _approached(self, edge: str, near: bool) -> None:
-        # Until the reader scrolls up, there is nothing to get ahead of: only fill the viewport.
-        if edge == OLDER and self.window.following:
-            near = near and self.scroller.offset < EDGE_ROW
-        self.window.approach(edge, near)
-        if near:
-            self.update()
 
     def offset_of(self, bubble: "Any") -> float:
         return float(top_of(bubble, WHOLE) - self.scroller.edge)

@@ -80,6 +80,7 @@ def _page(
         "session_id": session_id,
         "length": thread.row.length,
         "reply": draft_id,
+        "title": settings.title,
         "runtime": settings.runtime,
         "embedded": embedded,
         "opens_at": opens_at,
