@@ -25,9 +25,8 @@ class Store:
             self.engine, self._writer = engine.connect(db)
             try:
                 engine.migrate(self.engine, self._writer)
-            except BaseException:
-                self.close()
-                raise
+            finally:
+                self.close()  # A server that now forks must not share a connection among workers.
         except (sa.exc.DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise ChatError(f"The database cannot be opened: {cause}") from error

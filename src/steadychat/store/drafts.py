@@ -29,9 +29,7 @@ def running(thread: Thread) -> str | None:
 
 
 def count_for_owner(thread: Thread) -> int:
-    if (
-        thread.connection.dialect.name == "postgresql"
-    ):  # Or two sends could both take the last slot.
+    if thread.connection.dialect.name == "postgresql":  # Or two sends could take the last slot.
         lock = sa.func.pg_advisory_xact_lock(sa.func.hashtext(thread.row.owner))
         thread.connection.execute(sa.select(lock))
     query = sa.select(sa.func.count()).select_from(drafts.join(conversations))
@@ -45,28 +43,43 @@ def begin(thread: Thread) -> str:
     return draft_id
 
 
-def save(connection: sa.Connection, growing: Mapping[str, Sequence[Piece]]) -> set[str]:
-    """Stores what each draft has gained and marks it alive. Returns those that still run."""
-    beat = sa.update(drafts).where(drafts.c.id.in_(growing)).values(beat=drafts.c.beat + 1)
-    alive = connection.execute(beat.returning(drafts.c.id, drafts.c.saved)).all()
-    gains = [(id, saved, gain) for id, saved in alive if (gain := growing[id][saved:])]
+def save(
+    connection: sa.Connection, growing: Mapping[str, Sequence[Piece]], *, wait: bool = True
+) -> set[str]:
+    """Stores what each draft has gained and marks it alive. Returns those that still run.
+
+    Without `wait`, it passes over a draft that someone is busy ending.
+    """
+    mine = sa.select(drafts.c.id).where(drafts.c.id.in_(growing))
+    locking = mine.add_columns(drafts.c.saved, conversations.c.id).join(conversations)
+    counts, gains, grown = [], [], []
+    for draft_id, saved, session_id in connection.execute(
+        locking.with_for_update(of=drafts, skip_locked=not wait)
+    ):
+        gain = growing[draft_id][saved:]
+        counts.append({"draft": draft_id, "saved": saved + len(gain)})
+        if gain:
+            gains.append({"draft": draft_id, "start": saved, "pieces": gain})
+            grown.append(session_id)
+    if counts:
+        # One update a row. At a second, PostgreSQL checks the foreign key by locking the
+        # conversation, whose writer may be waiting for this draft: a deadlock.
+        beat = sa.update(drafts).where(drafts.c.id == sa.bindparam("draft"))
+        connection.execute(beat.values(beat=drafts.c.beat + 1), counts)
     if gains:
-        rows = [{"draft": id, "start": saved, "pieces": gain} for id, saved, gain in gains]
-        connection.execute(sa.insert(draft_pieces), rows)
-        counts = [{"draft": id, "saved": saved + len(gain)} for id, saved, gain in gains]
-        connection.execute(sa.update(drafts).where(drafts.c.id == sa.bindparam("draft")), counts)
-        grown = sa.select(conversations.c.id).join(drafts)
-        grown = grown.where(drafts.c.id.in_([id for id, _, _ in gains]))
-        changes.announce(connection, connection.scalars(grown).all())
-    return {id for id, _ in alive}
+        connection.execute(sa.insert(draft_pieces), gains)
+        changes.announce(connection, grown)
+    return set(connection.scalars(mine))
 
 
 def pieces(thread: Thread, draft_id: str, start: int = 0) -> list[Piece]:
-    query = sa.select(draft_pieces.c.pieces).where(
-        draft_pieces.c.draft == draft_id, draft_pieces.c.start >= start
+    saves, mine = draft_pieces.c, draft_pieces.c.draft == draft_id
+    holds_start = sa.select(sa.func.max(saves.start)).where(mine, saves.start <= start)
+    query = sa.select(saves.start, saves.pieces).where(
+        mine, saves.start >= holds_start.correlate(None).scalar_subquery()
     )
-    saves = thread.connection.scalars(query.order_by(draft_pieces.c.start))
-    return [(kind, text) for saved in saves for kind, text in saved]
+    rows = thread.connection.execute(query.order_by(saves.start))
+    return [(kind, text) for at, saved in rows for kind, text in saved[max(0, start - at) :]]
 
 
 def assemble(parts: Iterable[Piece]) -> tuple[str, str]:

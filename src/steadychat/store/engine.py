@@ -1,8 +1,9 @@
 """Connects to a database and brings its tables up to date."""
 
 import os
+import sqlite3
+import time
 from pathlib import Path
-from sqlite3 import Connection as SQLiteConnection
 
 import sqlalchemy as sa
 
@@ -10,6 +11,7 @@ from steadychat.model import ChatError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x5EAD1C4A7
+BUSY_SECONDS = 60
 POOL = {"pool_size": 8, "max_overflow": 8}
 
 
@@ -24,6 +26,8 @@ def connect(db: str | os.PathLike[str]) -> tuple[sa.Engine, sa.Engine]:
     if backend == "sqlite":
         return _sqlite(url)
     if backend in ("postgres", "postgresql"):
+        if name.count("@") > 1:  # Part of the password would be taken for the host, and shown.
+            raise ChatError("In the database address, write an @ in the name or password as %40.")
         return _postgresql(url)
     raise ChatError(f"The database must be SQLite or PostgreSQL, not {backend}.")
 
@@ -37,14 +41,15 @@ def _sqlite(url: sa.URL) -> tuple[sa.Engine, sa.Engine]:
         path.touch(mode=0o600)
     engine = sa.create_engine(
         url.set(database=str(path)),
-        connect_args={"timeout": 60, "isolation_level": None},
+        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
         hide_parameters=True,
         **POOL,
     )
 
     @sa.event.listens_for(engine, "connect")
-    def prepare(connection: SQLiteConnection, _: object) -> None:
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
+    def prepare(connection: sqlite3.Connection, _: object) -> None:
+        _use_wal(connection)
+        connection.execute("PRAGMA foreign_keys = ON")
 
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
@@ -54,12 +59,29 @@ def _sqlite(url: sa.URL) -> tuple[sa.Engine, sa.Engine]:
     return engine, engine.execution_options(begin="BEGIN IMMEDIATE")
 
 
+def _use_wal(connection: sqlite3.Connection) -> None:
+    """When two processes switch a new file at once, SQLite refuses one without waiting."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.executescript("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
 def _postgresql(url: sa.URL) -> tuple[sa.Engine, sa.Engine]:
     try:
         engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg"),
-            # A prepared plan cannot tell a conversation of ten messages from one of a million.
-            connect_args={"connect_timeout": 5, "prepare_threshold": None},
+            connect_args={
+                "connect_timeout": 5,
+                "keepalives_idle": 30,  # A listener never writes, so it cannot see a dead link.
+                # A prepared plan cannot tell a conversation of ten messages from one of a million.
+                "prepare_threshold": None,
+            },
             pool_pre_ping=True,
             hide_parameters=True,
             **POOL,
