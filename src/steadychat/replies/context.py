@@ -14,6 +14,8 @@ from steadychat.store.thread import size_of
 
 BYTES_PER_TOKEN = 3
 MIN_EXCERPT = 300
+SUMMARY_FRAMING = 480
+"""What a summarising call holds besides the summary so far and the new part."""
 SUMMARY_HEADING = "Summary of the earlier conversation:\n"
 GAP = "\n\n[… {:,} characters left out to fit the context …]\n\n"
 OPENER = "[The conversation so far:]"
@@ -45,14 +47,13 @@ class Budget:
         self.system_prompt = system_prompt
         self.summarising = summarising
         self.summary_size = total // 5
-        self.batch_size = total // 2
+        self.batch_size = min(total // 2, total - self.summary_size - SUMMARY_FRAMING)
         """How much of the conversation one summarising call reads."""
         self._room = total - size_of(system_prompt) - size_of(OPENER) - len(SUMMARY_HEADING) - 2
         if self._room - self.summary_size < 2 * MIN_EXCERPT:
-            raise ValueError(f"context_tokens={tokens} leaves no room beside the system prompt.")
+            raise ValueError(f"A context of {tokens} tokens leaves no room for the conversation.")
 
-    def outlook(self, thread: Thread, until: int | None = None) -> Outlook:
-        """`until` is the question's position, since an agent may already have posted after it."""
+    def outlook(self, thread: Thread) -> Outlook:
         summary = passages.summary(thread) if self.summarising else Summary()
         text = head(summary.text, self.summary_size)
         room = left = self._room - len(text.encode())
@@ -60,8 +61,6 @@ class Budget:
         texts: list[str] = []
         shortened = False
         for passage in passages.walk(thread):
-            if until is not None and passage.position > until:
-                continue
             size = passage.reach - passage.start
             shortened = size > left and left >= MIN_EXCERPT and (len(verbatim) < 2 or size > room)
             if size <= left or shortened:

@@ -7,7 +7,7 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -18,10 +18,10 @@ from steadychat.store.drafts import Heartbeat, Piece
 log = logging.getLogger("steadychat")
 
 INTERRUPTED = "The reply was interrupted because the server stopped."
-# Readers on other workers see a reply only as it is saved, and only PostgreSQL has many workers.
+# Readers on other workers see a reply only as it is saved, and SQLite has only one writer.
 SAVE_SECONDS = {"sqlite": 0.25, "postgresql": 1 / 15}
 CHECK_SECONDS = 0.5
-DEAD_AFTER_SECONDS = 3
+MISSED_BEATS = 6
 
 
 @dataclass(slots=True)
@@ -44,31 +44,41 @@ class Reply:
 
 
 def keep(store: Store, running: Mapping[str, Reply], stop: threading.Event) -> None:
-    # A beat is judged by how long we have watched it stand still, so no clocks need to agree.
-    first_seen: dict[Heartbeat, float] = {}
+    missed: dict[Heartbeat, int] = {}
     next_check, failing = 0.0, False
     while not stop.wait(SAVE_SECONDS[store.engine.name]):
         try:
             _save(store, list(running.values()))
-            if (now := time.monotonic()) >= next_check:
-                next_check = now + CHECK_SECONDS
-                with store.snapshot() as connection:
-                    beats = [b for b in drafts.heartbeats(connection) if b.draft_id not in running]
-                first_seen = {beat: first_seen.get(beat, now) for beat in beats}
-                for beat in beats:
-                    if now - first_seen[beat] >= DEAD_AFTER_SECONDS:
-                        _end_dead(store, beat)
+            if time.monotonic() >= next_check:
+                missed = check(store, running, missed)
+                next_check = time.monotonic() + CHECK_SECONDS
             failing = False
         except Exception:
             if not failing:
                 log.exception("Running replies cannot be saved for now")
-            first_seen, failing = {}, True
+            missed, failing = {}, True
+
+
+def check(
+    store: Store, ours: Container[str], missed: Mapping[Heartbeat, int]
+) -> dict[Heartbeat, int]:
+    """Counts the checks that find another process's beat unchanged, so no clocks need to agree."""
+    with store.snapshot() as connection:
+        beats = [beat for beat in drafts.heartbeats(connection) if beat.draft_id not in ours]
+    if any(beat in missed for beat in beats):
+        with store.transaction():
+            pass  # While a long import holds SQLite, nobody can beat: wait, and count that once.
+    missed = {beat: missed.get(beat, -1) + 1 for beat in beats}
+    for beat in beats:
+        if missed[beat] >= MISSED_BEATS:
+            _end_dead(store, beat)
+    return missed
 
 
 def _save(store: Store, replies: list[Reply]) -> None:
     if replies:
         with store.transaction() as connection:
-            alive = drafts.save(connection, {reply.id: reply.pieces for reply in replies})
+            alive = drafts.save(connection, {r.id: r.pieces for r in replies}, wait=False)
         for reply in replies:
             if reply.id not in alive:
                 reply.halt()

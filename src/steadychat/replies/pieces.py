@@ -6,16 +6,31 @@ from collections.abc import AsyncGenerator, AsyncIterable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 
-from steadychat.replies.responder import Chunk, Reasoning, Responder, Status, Turn, WasReasoning
+from steadychat.model import MAX_MESSAGE_CHARACTERS
+from steadychat.replies.responder import (
+    Chunk,
+    Reasoning,
+    ReplyError,
+    Responder,
+    Status,
+    Turn,
+    WasReasoning,
+)
 from steadychat.store.drafts import Piece
+from steadychat.store.thread import clean
 
 
 async def pieces(responder: Responder, turn: Turn) -> AsyncGenerator[Piece]:
-    chunks = responder(turn)
+    """Their text can be stored as it is, and adds up to no more than a message may hold."""
+    chunks, room = responder(turn), MAX_MESSAGE_CHARACTERS
     source = _direct(chunks) if isinstance(chunks, AsyncIterable) else _threaded(chunks)
     async with aclosing(source):
         async for chunk in source:
-            yield _piece(chunk)
+            kind, text = _piece(chunk)
+            if text or kind in ("status", "was_reasoning"):
+                yield kind, clean(text[:room])
+            if (room := room - len(text)) < 0:
+                raise ReplyError(f"The reply passed {MAX_MESSAGE_CHARACTERS:,} characters.")
 
 
 def _piece(chunk: Chunk) -> Piece:

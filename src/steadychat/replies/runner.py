@@ -4,11 +4,12 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing, suppress
+from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from steadychat.model import (
-    MAX_MESSAGE_CHARACTERS,
+    ChatError,
     Conflict,
     Message,
     NewMessage,
@@ -26,6 +27,7 @@ from steadychat.store import Store, Thread, drafts, history
 from steadychat.store.thread import clean
 
 log = logging.getLogger("steadychat")
+T = TypeVar("T")
 
 GRACE_SECONDS = 3
 RETRY_SECONDS = 0.5
@@ -33,6 +35,8 @@ RETRY_SECONDS = 0.5
 
 def post(thread: Thread, role: Role, content: str, client_id: str | None) -> tuple[Message, bool]:
     """Stores a message, unless its `client_id` has been stored. Also says whether it is new."""
+    if not content.strip():
+        raise ChatError("The message is empty.")
     client_id = client_id and clean(client_id)
     if client_id and (earlier := history.sent_as(thread, client_id)):
         return earlier, False
@@ -58,26 +62,33 @@ class Replies:
         self._budget = budget
         self._summariser = summariser
         self._limit = limit
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
 
     async def send(
         self, owner: str, session_id: str, role: Role, content: str, client_id: str | None
     ) -> Message:
-        def begin() -> tuple[Message, str | None]:
+        def store() -> tuple[Message, tuple[str, Turn] | None]:
             with self._store.writing(owner, session_id) as thread:
                 message, new = post(thread, role, content, client_id)
                 if not new or role != "user":
                     return message, None
                 if drafts.count_for_owner(thread) >= self._limit:
                     raise TooMany(f"You already have {self._limit} replies running.")
-                return message, drafts.begin(thread)
+                # Read now, before a cut or another post can change what the question follows.
+                turn = Turn(self._budget.outlook(thread).messages, owner, session_id)
+                return message, (drafts.begin(thread), turn)
 
-        message, draft_id = await asyncio.to_thread(begin)
-        if draft_id:
-            reply = Reply(draft_id, owner, session_id)
-            reply.task = self._spawn(self._run(reply, message))
-            self.running[draft_id] = reply
-        return message
+        async def begin() -> Message:
+            message, due = await asyncio.to_thread(store)
+            if due:
+                draft_id, turn = due
+                reply = Reply(draft_id, owner, session_id)
+                reply.task = self._spawn(self._run(reply, turn))
+                self.running[draft_id] = reply
+            return message
+
+        # A request that is cancelled in mid-write must not leave its question unanswered.
+        return await asyncio.shield(self._spawn(begin()))
 
     def save(self, thread: Thread, halt: bool = False) -> None:
         """Brings the saved reply up to date, for a caller that is about to end it."""
@@ -93,15 +104,15 @@ class Replies:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+    def _spawn(self, work: Coroutine[None, None, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _run(self, reply: Reply, question: Message) -> None:
+    async def _run(self, reply: Reply, turn: Turn) -> None:
         try:
-            reason = await self._produce(reply, question)
+            reason = await self._produce(reply, turn)
             while not reply.halted:
                 try:
                     await asyncio.to_thread(self._end, reply, reason)
@@ -117,16 +128,13 @@ class Replies:
         if self._summariser:
             self._spawn(self._summariser.keep_up(reply.owner, reply.session_id))
 
-    async def _produce(self, reply: Reply, question: Message) -> str | None:
+    async def _produce(self, reply: Reply, turn: Turn) -> str | None:
         """Returns the reason, if the reply failed."""
         try:
-            turn, size = await asyncio.to_thread(self._turn, reply, question), 0
             async with aclosing(pieces(self._respond, turn)) as source:
                 async for piece in source:
                     if reply.halted:
                         break
-                    if (size := size + len(piece[1])) > MAX_MESSAGE_CHARACTERS:
-                        return f"The reply passed {MAX_MESSAGE_CHARACTERS:,} characters."
                     reply.pieces.append(piece)
                     self.on_growth(reply.session_id)
         except ReplyError as error:
@@ -135,11 +143,6 @@ class Replies:
             log.exception("The responder failed in conversation %s", reply.session_id)
             return "The reply failed because of an error on the server."
         return None
-
-    def _turn(self, reply: Reply, question: Message) -> Turn:
-        with self._store.reading(reply.owner, reply.session_id) as thread:
-            messages = self._budget.outlook(thread, until=question.position).messages
-        return Turn(messages, reply.owner, reply.session_id)
 
     def _end(self, reply: Reply, reason: str | None) -> None:
         status: Outcome = "complete" if reason is None else "failed"

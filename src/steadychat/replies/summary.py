@@ -5,6 +5,7 @@ import logging
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from steadychat.model import NotFound
 from steadychat.replies.context import Budget, head
 from steadychat.replies.pieces import pieces
 from steadychat.replies.responder import ContextMessage, ReplyError, Responder, Turn
@@ -15,6 +16,8 @@ log = logging.getLogger("steadychat")
 
 CALLS_AFTER_A_REPLY = 4
 CALL_SECONDS = 600
+OVERLAP = 64
+"""A batch may end in mid-word, so the next one reads that many bytes again."""
 INSTRUCTION = (
     "You keep the running summary of a long conversation. Rewrite the summary so that it also "
     "covers the new part. Keep names, facts, decisions, preferences and open questions. Use the "
@@ -35,17 +38,26 @@ class Summariser:
         self._budget = budget
         self._summarise = summarise
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._allowance: dict[str, int] = {}
 
     async def keep_up(self, owner: str, session_id: str) -> None:
         """A few calls in the background. A failure only leaves the summary where it was."""
-        if session_id in self._turns:
+        under_way = session_id in self._allowance
+        self._allowance[session_id] = CALLS_AFTER_A_REPLY
+        if under_way:
             return
         try:
-            for _ in range(CALLS_AFTER_A_REPLY):
-                if not await self.advance(owner, session_id):
-                    break
+            while self._allowance[session_id]:
+                self._allowance[session_id] -= 1
+                called = await self.advance(owner, session_id)
+                if not called and self._allowance[session_id] < CALLS_AFTER_A_REPLY:
+                    break  # Up to date, and no reply has ended since we looked.
+        except NotFound:
+            pass
         except Exception as error:
             log.warning("The summary of %s did not advance: %s", session_id, error)
+        finally:
+            del self._allowance[session_id]
 
     async def advance(self, owner: str, session_id: str) -> bool:
         """Makes one call, if one is needed."""
@@ -67,7 +79,7 @@ class Summariser:
             raise ReplyError("The summariser failed.") from error
         if not text.strip():
             raise ReplyError("The summariser gave an empty answer.")
-        return text.strip()
+        return head(text.strip(), self._budget.summary_size)
 
     def _next_step(self, owner: str, session_id: str) -> _Step | None:
         with self._store.reading(owner, session_id) as thread:
@@ -77,8 +89,10 @@ class Summariser:
             summary, lines = outlook.summary, []
             start, end = summary.reach, summary.reach + self._budget.batch_size
             for passage in passages.walk(thread, from_seq=summary.seq):
-                part = passage.content.encode()[max(0, start - passage.start) : end - passage.start]
-                if part:
+                text, done = passage.content.encode(), start - passage.start
+                if done < len(text) and (
+                    part := text[max(0, done - OVERLAP) : end - passage.start]
+                ):
                     lines.append(f"{passage.role.title()}: {part.decode(errors='ignore')}")
                 if passage.reach >= end:
                     break

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BeforeValidator, Field
 
-from steadychat.model import ChatError, Role
+from steadychat.model import Role
 from steadychat.server.api.shapes import InSession, Item, Shape
 from steadychat.server.visit import Visit
 from steadychat.store import cuts, drafts
@@ -40,8 +40,6 @@ class Cut(Shape):
 @router.post("/messages")
 async def send(visit: Visit, post: Post) -> Item:
     """Stores a message. A user's message starts a reply."""
-    if not post.content.strip():
-        raise ChatError("The message is empty.")
     message = await visit.services.replies.send(
         visit.user, post.session_id, post.role, post.content, post.client_id
     )

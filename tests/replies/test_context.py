@@ -1,0 +1,164 @@
+"""What the model is sent, and the summary that stands for the rest."""
+
+import asyncio
+import re
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from steadychat import Reasoning, ReplyError
+from steadychat.replies.context import BYTES_PER_TOKEN, Budget
+from steadychat.replies.summary import Summariser
+from steadychat.store import Store, cuts, history
+from steadychat.store.thread import size_of
+from tests.store.helpers import seed, write
+
+
+class Scribe:
+    """Summarises by listing every mark that it is shown, such as `#12;`."""
+
+    def __init__(self, store, tokens=1000, system="", padding=""):
+        self.store, self.padding, self.prompts = store, padding, []
+        self.meanwhile = lambda: None
+        self.budget = Budget(tokens, system, True)
+        self.summariser = Summariser(store, self.budget, self.summarise)
+
+    async def summarise(self, turn):
+        self.prompts.append(turn.messages)
+        self.meanwhile()
+        yield Reasoning("#0;")
+        yield "Seen: " + "".join(f"#{n};" for n in sorted(marks(turn.messages))) + self.padding
+
+    def outlook(self, session):
+        with self.store.reading("ann", session) as thread:
+            return self.budget.outlook(thread)
+
+    def keep_up(self, session):
+        asyncio.run(self.summariser.keep_up("ann", session))
+
+    def catch_up(self, session):
+        while asyncio.run(self.summariser.advance("ann", session)):
+            pass
+
+
+def marks(messages):
+    return {int(n) for message in messages for n in re.findall(r"#(\d+);", message["content"])}
+
+
+def marked(count, size=300):
+    return [f"#{n};".ljust(size, ".") for n in range(1, count + 1)]
+
+
+def cut(store, session, position):
+    with store.writing("ann", session) as thread:
+        return cuts.truncate(thread, history.page(thread, 200).items[position - 1].id)
+
+
+@pytest.fixture(scope="module")
+def sqlite(tmp_path_factory):
+    with closing(Store(tmp_path_factory.mktemp("context") / "chat.db")) as store:
+        yield store
+
+
+TEXTS = st.builds(
+    str.__mul__, st.sampled_from("a雪😀 "), st.sampled_from([0, 1, 40, 250, 600, 2000])
+)
+
+
+@settings(max_examples=60)
+@given(
+    said=st.lists(st.tuples(TEXTS, st.sampled_from(["user", "assistant"])), max_size=8),
+    question=TEXTS,
+    tokens=st.integers(350, 1500),
+    system=st.sampled_from(["", "Be brief. " * 12]),
+    padding=TEXTS,
+)
+def test_no_call_exceeds_the_budget(sqlite, said, question, tokens, system, padding):
+    session, scribe = seed(sqlite, 0), Scribe(sqlite, tokens, system, padding)
+    for text, role in said:
+        write(sqlite, session, text, role)
+    scribe.keep_up(session)
+    write(sqlite, session, f"#1;{question}#2;", "user")
+    messages = scribe.outlook(session).messages
+    for prompt in [messages, *scribe.prompts]:
+        assert sum(size_of(message["content"]) for message in prompt) <= tokens * BYTES_PER_TOKEN
+    assert re.fullmatch("s?(ua)*u", "".join(message["role"][0] for message in messages))
+    assert marks(messages[-1:]) == {1, 2}
+
+
+def test_in_steady_state_every_message_is_summarised_or_sent(store):
+    session, scribe = seed(store, 0), Scribe(store)
+    for n in range(1, 40, 2):
+        write(store, session, f"#{n};".ljust(n * 37 % 400, "."), "user")
+        outlook = scribe.outlook(session)
+        assert (marks(outlook.messages), outlook.uncovered) == (set(range(1, n + 1)), range(0))
+        write(store, session, "雪" * (n * 613 % 1300) + f"#{n + 1};")
+        scribe.keep_up(session)
+    assert scribe.prompts
+
+
+def test_a_word_is_not_lost_between_two_batches(sqlite):
+    session = seed(sqlite, ["".join(f"#{n};" for n in range(1, 1500)), "A"])
+    scribe = Scribe(sqlite)
+    scribe.catch_up(session)
+    news = [{"content": prompt[1]["content"].partition("New part")[2]} for prompt in scribe.prompts]
+    assert marks(news) == set(range(1, 1500))
+
+
+def test_cut_text_never_reaches_the_model_again_until_it_is_restored(store):
+    session, scribe = seed(store, marked(40)), Scribe(store)
+    scribe.catch_up(session)
+    cut_id = cut(store, session, 21)
+    scribe.prompts.clear()
+    for _ in range(12):
+        write(store, session, "." * 300)
+        scribe.keep_up(session)
+        assert marks(scribe.outlook(session).messages) == set(range(1, 21))
+    assert max(max(marks(prompt)) for prompt in scribe.prompts) == 20
+    with store.writing("ann", session) as thread:
+        cuts.restore(thread, cut_id)
+    assert marks(scribe.outlook(session).messages) == set(range(1, 41))
+
+
+def test_a_summary_of_text_that_is_cut_during_the_call_is_not_used(store):
+    session, scribe = seed(store, marked(40)), Scribe(store)
+    scribe.meanwhile = lambda: cut(store, session, 3)
+    scribe.keep_up(session)
+    for _ in range(12):
+        write(store, session, "." * 300)
+    assert max(marks(scribe.prompts[0])) > 3
+    assert scribe.outlook(session).summary.text == ""
+
+
+def test_a_message_over_the_budget_is_excerpted_openly_and_then_summarised_whole(sqlite):
+    session, scribe = seed(sqlite, ["".join(marked(20))]), Scribe(sqlite)
+    outlook = scribe.outlook(session)
+    assert outlook.shortened
+    assert re.search(r"#1;.*characters left out.*#20;", outlook.messages[-1]["content"], re.S)
+    assert 10 not in marks(outlook.messages)
+    write(sqlite, session, "A")
+    scribe.keep_up(session)
+    assert marks(scribe.outlook(session).messages) == set(range(1, 21))
+
+
+def test_a_failed_call_leaves_the_summary_where_it_was(sqlite, caplog):
+    def fail():
+        raise ReplyError("Out of credit.")
+
+    session, scribe = seed(sqlite, marked(60)), Scribe(sqlite)
+    scribe.keep_up(session)
+    before, scribe.meanwhile = scribe.outlook(session), fail
+    scribe.keep_up(session)
+    assert (scribe.outlook(session), len(scribe.prompts)) == (before, 5)
+    assert "Out of credit." in caplog.text
+
+
+def test_a_reply_that_ends_during_a_summary_gets_its_own_calls(sqlite):
+    async def two_replies():
+        await asyncio.gather(*(scribe.summariser.keep_up("ann", session) for _ in range(2)))
+
+    session, scribe = seed(sqlite, marked(60)), Scribe(sqlite)
+    asyncio.run(two_replies())
+    assert len(scribe.prompts) == 5
