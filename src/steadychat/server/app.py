@@ -11,6 +11,8 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 
 from steadychat.model import ChatError
 from steadychat.server import pages
@@ -42,6 +44,7 @@ def build(services: Services) -> FastAPI:
         exception_handlers={
             ChatError: _refused,
             RequestValidationError: _malformed,
+            ClientDisconnect: _cut_short,
             sa.exc.OperationalError: _unavailable,
             sa.exc.TimeoutError: _unavailable,
         },
@@ -50,7 +53,7 @@ def build(services: Services) -> FastAPI:
     app.include_router(pages.router)
     for module in (history, messages, sessions, search, context, transfer, socket):
         app.include_router(module.router, prefix="/api/v1/chat")
-    app.mount("/static", services.assets)
+    app.routes.append(Route("/static/{name:path}", services.assets, methods=["GET"]))
 
     @app.get("/health")
     def health() -> dict[str, str]:
@@ -70,8 +73,16 @@ async def _refused(_: Request, error: ChatError) -> JSONResponse:
 
 
 async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
-    causes = (f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+    causes = []
+    for problem in error.errors():
+        field = [step for step in problem["loc"] if isinstance(step, str)][-1]
+        cause = "Send a JSON object, as application/json" if field == "body" else problem["msg"]
+        causes.append(f"{field}: {cause}")
     return JSONResponse({"detail": "; ".join(causes)}, 422)
+
+
+async def _cut_short(_: Request, error: ClientDisconnect) -> JSONResponse:
+    return JSONResponse({"detail": "The upload was cut short."}, 400)
 
 
 async def _unavailable(_: Request, error: Exception) -> JSONResponse:

@@ -8,7 +8,6 @@ import hashlib
 import json
 from pathlib import Path
 
-from starlette._utils import get_route_path
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
@@ -68,8 +67,8 @@ class Assets:
         return [_address(name) for name in self._files if name.endswith(suffixes)]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        name = get_route_path(scope).lstrip("/")
-        if scope["type"] != "http" or not (name == self._source_name or name in self._files):
+        name = scope["path_params"]["name"]
+        if not (name == self._source_name or name in self._files):
             raise HTTPException(404)
         kind = TYPES.get(Path(name).suffix, "application/octet-stream")
         zipped = "gzip" in Headers(scope=scope).get("accept-encoding", "")

@@ -5,8 +5,8 @@ import ipaddress
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from starlette._utils import get_route_path
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
@@ -44,8 +44,7 @@ class Guard:
         self.settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = "/health" if scope["type"] == "lifespan" else get_route_path(scope)
-        if path == "/health":
+        if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
 
         async def send_marked(message: Message) -> None:
@@ -56,16 +55,19 @@ class Guard:
             await send(message)
 
         connection = HTTPConnection(scope)
-        limit = MAX_FILE_BYTES if path.endswith("/import") else MAX_JSON_BYTES
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        limit = MAX_FILE_BYTES if path == "/api/v1/chat/import" else MAX_JSON_BYTES
         app: ASGIApp = RequestBodyLimitMiddleware(self.app, limit)
         try:
             self._check_origin(connection)
-            scope[USER] = await self._identify(connection)
+            if not (path == "/health" and self.settings.identify):  # A monitor cannot sign in.
+                scope[USER] = await self._identify(connection)
             if int(connection.headers.get("content-length", 0)) > limit:
                 raise TooLarge(f"This request may have {limit:,} bytes at most.")
         except ChatError as error:
-            refusal = JSONResponse({"detail": str(error)}, error.status)
-            app = refusal if scope["type"] == "http" else WebSocketClose(1008)
+            app = _refusal(scope, HTTPException(error.status, str(error)))
+        except HTTPException as error:  # How a FastAPI app's own sign-in code refuses.
+            app = _refusal(scope, error)
         return await app(scope, receive, send_marked)
 
     def _check_origin(self, connection: HTTPConnection) -> None:
@@ -88,6 +90,12 @@ class Guard:
         if not isinstance(user, str):  # False, or an anonymous user object, must not become an id.
             raise TypeError(f"`identify` must return a str or None, not {type(user).__name__}.")
         return user
+
+
+def _refusal(scope: Scope, error: HTTPException) -> ASGIApp:
+    if scope["type"] == "websocket":
+        return WebSocketClose(1008)
+    return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
 
 
 def _require_local(connection: HTTPConnection) -> None:

@@ -46,6 +46,8 @@ class Settings:
             raise ValueError(f"The page size must be from 1 to {MAX_PAGE_SIZE}.")
         if self.window_max < 2 * self.page_size:
             raise ValueError("The window's maximum must be at least twice the page size.")
+        if min(self.max_replies, self.max_connections) < 1:
+            raise ValueError("`max_replies` and `max_connections` must be at least 1.")
         if self.runtime not in ("micropython", "pyodide"):
             raise ValueError(f"The runtime is micropython or pyodide, not {self.runtime!r}.")
         if isinstance(self.packages, str):

@@ -1,6 +1,7 @@
 """The command line's sign-in: a token in the printed address, exchanged for a cookie."""
 
 import hashlib
+import re
 import secrets
 
 from starlette.requests import HTTPConnection
@@ -8,23 +9,33 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from steadychat.model import LOCAL_USER
+from steadychat.server.guard import SignedOut
 
 
 class Token:
     def __init__(self, secret: str) -> None:
+        if not re.fullmatch(r"[\w.~-]{16,}", secret, re.ASCII):
+            raise ValueError("A token needs at least 16 letters, digits, dashes or underscores.")
         self._secret = secret
         # Cookies ignore ports, so two servers on one host need different names.
         self._cookie = f"steadychat-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
 
-    def identify(self, connection: HTTPConnection) -> str | None:
-        bearer = connection.headers.get("authorization", "").removeprefix("Bearer ")
-        offered = [bearer, connection.cookies.get(self._cookie, "")]
-        return LOCAL_USER if any(map(self._is_right, offered)) else None
+    async def identify(self, connection: HTTPConnection) -> str:
+        offered = [
+            connection.cookies.get(self._cookie, ""),
+            connection.headers.get("authorization", "").partition(" ")[2],
+            connection.query_params.get("token", ""),
+        ]
+        if not any(map(self._is_right, offered)):
+            raise SignedOut("Open the address that the server printed, with its token.")
+        return LOCAL_USER
 
     def exchange(self, app: ASGIApp) -> ASGIApp:
+        """Takes the token out of a page's address. A program keeps no cookies, so not the API's."""
+
         async def exchanging(scope: Scope, receive: Receive, send: Send) -> None:
             target = app
-            if scope["type"] == "http":
+            if scope["type"] == "http" and not scope["path"].startswith("/api/"):
                 request = HTTPConnection(scope)
                 if self._is_right(request.query_params.get("token", "")):
                     url = request.url.remove_query_params("token")

@@ -1,11 +1,10 @@
 """This process's rooms, and the notices that wake them."""
 
-import asyncio
 import logging
 import threading
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from steadychat.replies.runner import Replies
 from steadychat.server.live.reader import Reader
@@ -24,7 +23,7 @@ class Hub:
     def __init__(self, store: Store, replies: Replies, markup: Markup) -> None:
         self.connections: Counter[str] = Counter()
         self._store, self._replies, self._markup = store, replies, markup
-        self._rooms: dict[str, tuple[Room, asyncio.Task[None]]] = {}
+        self._rooms: dict[str, Room] = {}
         self._interval = FRAME_SECONDS
         store.on_change = self._changed
         replies.on_growth = self._grew
@@ -32,20 +31,23 @@ class Hub:
     @contextmanager
     def attend(self, owner: str, session_id: str) -> Iterator[Reader]:
         """The caller has checked that the conversation is the owner's."""
-        if session_id not in self._rooms:
-            room = Room(self._store, self._replies, self._markup, owner, session_id)
-            self._rooms[session_id] = room, asyncio.create_task(room.run(lambda: self._interval))
-        (room, task), reader = self._rooms[session_id], Reader()
+        room, reader = self._rooms.get(session_id), Reader()
+        if room is None or room.task.done():  # One that has failed may still be seeing readers out.
+            parts = self._store, self._replies, self._markup
+            room = self._rooms[session_id] = Room(*parts, owner, session_id, lambda: self._interval)
         self.connections[owner] += 1
         room.join(reader)
         try:
             yield reader
         finally:
-            self.connections -= Counter([owner])
+            self.connections[owner] -= 1
+            if not self.connections[owner]:
+                del self.connections[owner]
             room.leave(reader)
             if not room.readers:
-                task.cancel()
-                del self._rooms[session_id]
+                room.task.cancel()
+                if self._rooms.get(session_id) is room:
+                    del self._rooms[session_id]
 
     def listen(self, stop: threading.Event) -> None:
         """Runs in a thread, passing on what other processes write."""
@@ -63,27 +65,18 @@ class Hub:
 
     def _check(self, session_ids: Collection[str] | None) -> None:
         rooms = self._rooms.copy()
-        streaming = sum(room.streaming for room, _ in rooms.values())
+        streaming = sum(room.streaming for room in rooms.values())
         self._interval = max(FRAME_SECONDS, streaming / FRAMES_PER_SECOND)
         if watched := rooms.keys() if session_ids is None else rooms.keys() & session_ids:
             with self._store.snapshot() as connection:
                 pulses = pulse.take(connection, list(watched))
-
-            def compare() -> None:
-                for session_id in watched:
-                    rooms[session_id][0].compare(pulses.get(session_id))
-
-            _soon(rooms[next(iter(watched))][1], compare)
+            for session_id in watched:
+                rooms[session_id].compare(pulses.get(session_id))
 
     def _changed(self, session_id: str) -> None:
-        if entry := self._rooms.get(session_id):
-            _soon(entry[1], entry[0].wake, True)
+        if room := self._rooms.get(session_id):
+            room.notify()
 
     def _grew(self, session_id: str) -> None:
-        if entry := self._rooms.get(session_id):
-            entry[0].wake()
-
-
-def _soon(task: asyncio.Task[None], callback: Callable[..., None], *arguments: object) -> None:
-    with suppress(RuntimeError):  # The loop has closed, so nobody is left to tell.
-        task.get_loop().call_soon_threadsafe(callback, *arguments)
+        if room := self._rooms.get(session_id):
+            room.wake()

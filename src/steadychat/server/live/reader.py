@@ -1,45 +1,30 @@
 """One open page's queue of frames."""
 
 import asyncio
-from collections import deque
+from collections.abc import Awaitable, Callable
 
-MAX_BACKLOG_CHARACTERS = 8_000_000
+STALLED_SECONDS = 20
 # WebSocket close codes.
 TRY_AGAIN, GONE, TOO_MANY = 1013, 4404, 4429
-
-
-class Closed(Exception):
-    def __init__(self, code: int) -> None:
-        self.code = code
 
 
 class Reader:
     """Putting never waits, so a stalled page slows nobody. It is dropped, and catches up later."""
 
     def __init__(self) -> None:
-        self._frames: deque[str] = deque()
-        self._backlog = 0
-        self._ready = asyncio.Event()
-        self._close_code: int | None = None
+        self._clock = asyncio.get_running_loop().time
+        self._queue: asyncio.Queue[tuple[str, float] | int] = asyncio.Queue()
 
     def put(self, frame: str) -> None:
-        if self._backlog > MAX_BACKLOG_CHARACTERS:
-            self.close(TRY_AGAIN)
-        elif self._close_code is None:
-            self._frames.append(frame)
-            self._backlog += len(frame)
-            self._ready.set()
+        self._queue.put_nowait((frame, self._clock() + STALLED_SECONDS))
 
     def close(self, code: int) -> None:
-        self._close_code = code
-        self._frames.clear()
-        self._ready.set()
+        self._queue.put_nowait(code)
 
-    async def get(self) -> str:
-        while not self._frames:
-            if self._close_code is not None:
-                raise Closed(self._close_code)
-            self._ready.clear()
-            await self._ready.wait()
-        self._backlog -= len(self._frames[0])
-        return self._frames.popleft()
+    async def forward(self, send: Callable[[str], Awaitable[None]]) -> int:
+        """Returns the code to close with. Raises TimeoutError if the page falls too far behind."""
+        while not isinstance(entry := await self._queue.get(), int):
+            frame, deadline = entry
+            async with asyncio.timeout_at(deadline):
+                await send(frame)
+        return entry

@@ -12,6 +12,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -33,7 +34,13 @@ RETRY_SECONDS = 0.5
 
 class Room:
     def __init__(
-        self, store: Store, replies: Replies, markup: Markup, owner: str, session_id: str
+        self,
+        store: Store,
+        replies: Replies,
+        markup: Markup,
+        owner: str,
+        session_id: str,
+        interval: Callable[[], float],
     ) -> None:
         self.readers: set[Reader] = set()
         self._store, self._replies, self._markup = store, replies, markup
@@ -44,6 +51,7 @@ class Room:
         self._draft: Draft | None = None
         self._stale = True
         self._woken = asyncio.Event()
+        self.task = asyncio.create_task(self._run(interval))
 
     @property
     def streaming(self) -> bool:
@@ -62,14 +70,20 @@ class Room:
         self._stale |= stale
         self._woken.set()
 
+    def notify(self) -> None:
+        """From any thread: the database has changed."""
+        with suppress(RuntimeError):  # The loop has closed, so nobody is left to tell.
+            self.task.get_loop().call_soon_threadsafe(self.wake, True)
+
     def compare(self, now: pulse.Pulse | None) -> None:
+        """From any thread: the database may have changed."""
         seen = self._pulse
         if now and seen and now.draft_id in self._replies.running:
             now = now._replace(saved=seen.saved)  # That text reaches us without the database.
         if now != seen or now is None:
-            self.wake(stale=True)
+            self.notify()
 
-    async def run(self, interval: Callable[[], float]) -> None:
+    async def _run(self, interval: Callable[[], float]) -> None:
         clock = asyncio.get_running_loop().time
         try:
             while True:

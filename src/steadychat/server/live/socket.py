@@ -7,12 +7,10 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from sqlalchemy.exc import SQLAlchemyError
 
 from steadychat.model import NotFound
-from steadychat.server.live.reader import GONE, TOO_MANY, TRY_AGAIN, Closed, Reader
+from steadychat.server.live.reader import GONE, STALLED_SECONDS, TOO_MANY, TRY_AGAIN, Reader
 from steadychat.server.visit import Visit
 
 router = APIRouter()
-
-STALLED_SECONDS = 20
 
 
 @router.websocket("/live")
@@ -47,11 +45,7 @@ async def _forward(reader: Reader, socket: WebSocket) -> int | None:
 
     watching = asyncio.create_task(until_gone())
     try:
-        while True:
-            frame = await reader.get()
-            async with asyncio.timeout(STALLED_SECONDS):
-                await socket.send_text(frame)
-    except Closed as closed:
-        return None if watching.done() else closed.code
+        code = await reader.forward(socket.send_text)
+        return None if watching.done() else code
     finally:
         watching.cancel()
