@@ -17,6 +17,7 @@ db_option = click.option(
     "--db",
     metavar="PATH_OR_URL",
     envvar="STEADYCHAT_DB",
+    show_envvar=True,
     help="A SQLite file or a postgresql:// URL. Default: a file in your user data folder.",
 )
 user_option = click.option(

@@ -12,7 +12,9 @@ from steadychat.cli.options import clear_errors, db_option
 @click.option("--host", default="127.0.0.1", help="Beyond loopback, a token is always required.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
 @click.option("--demo", is_flag=True, help="Seed a 1,000-round conversation, once.")
-@click.option("--base-url", envvar="OPENAI_BASE_URL", help="An OpenAI-compatible server.")
+@click.option(
+    "--base-url", envvar="OPENAI_BASE_URL", show_envvar=True, help="An OpenAI-compatible server."
+)
 @click.option("--model", help="The model's name there. Without it, a demo responder answers.")
 @click.option("--system-prompt", default="", help="Sent to the model before the conversation.")
 @click.option("--context-tokens", type=int, default=8000, help="The most that a prompt may hold.")
@@ -37,7 +39,11 @@ from steadychat.cli.options import clear_errors, db_option
 @click.option("--window-max", type=int, default=40, help="Messages kept in the page.")
 @click.option("--workers", type=click.IntRange(1), default=1, help="Server processes.")
 def serve_command(**flags: Any) -> None:
-    """Serve the chat page."""
+    """Serve the chat page.
+
+    OPENAI_API_KEY is the model server's key. STEADYCHAT_TOKEN sets the sign-in token, and makes it
+    required on loopback too, as a reverse proxy needs.
+    """
     from steadychat.cli.serving import serve
 
     source = click.get_current_context().get_parameter_source("base_url")

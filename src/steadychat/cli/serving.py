@@ -5,7 +5,7 @@ import logging
 import os
 import secrets
 import socket
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import click
@@ -33,9 +33,9 @@ def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> N
     flags["db"] = db or default_db("demo" if seed else "chat")
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        token = None
-        if not is_loopback(address):
-            token = os.environ.get("STEADYCHAT_TOKEN") or secrets.token_urlsafe(24)
+        token = os.environ.get("STEADYCHAT_TOKEN") or None
+        if token is None and not is_loopback(address):
+            token = secrets.token_urlsafe(24)
         os.environ[HANDOVER] = json.dumps({**flags, "token": token})
         try:
             chat, app = _build(token, **flags)
@@ -50,13 +50,14 @@ def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> N
             workers=workers,
             log_level="warning",
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            timeout_worker_healthcheck=30,  # A busy machine is slow to start several at once.
             ws_max_size=1024,  # A page sends nothing on its socket.
             ws_per_message_deflate=False,  # Most frames are shorter than a packet.
         )
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         shown = f"[{shown}]" if ":" in shown else shown
         click.echo(f"Open http://{shown}:{port}/{path}" + (f"?token={token}" if token else ""))
-        with closing(chat):
+        with closing(chat), suppress(KeyboardInterrupt):  # Raised again after a clean shutdown.
             if workers == 1:
                 uvicorn.Server(config).run([listener])
             else:

@@ -1,0 +1,123 @@
+"""`steadychat serve` in one process."""
+
+import signal
+import socket
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+from websockets.exceptions import InvalidStatus
+
+from steadychat.cli import main
+from steadychat.replies.keeper import INTERRUPTED
+from steadychat.store import Store, drafts, history
+from tests.server.clients import close_code, eventually
+
+RESTARTING = 1012
+
+
+def refusal(tmp_path, *flags, **environment):
+    arguments = ["serve", "--port=0", f"--db={tmp_path}/chat.db", *flags]
+    result = CliRunner().invoke(main, arguments, env=environment, catch_exceptions=False)
+    assert result.exit_code
+    return result.stderr
+
+
+def test_a_busy_port_is_named_before_any_database_is_made(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        said = refusal(tmp_path, f"--port={port}")
+    assert f"127.0.0.1:{port}: Address already in use" in said
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--base-url=http://127.0.0.1:1/v1"], "needs --model"),
+        (["--model=m"], "--base-url"),
+        (["--model=m", "--base-url=ann:hunter2@127.0.0.1"], "must look like"),
+        (["--context-tokens=0"], "no room"),
+        (["--page-size=0"], "page size"),
+        (["--window-max=5"], "twice the page size"),
+        (["--workers=0"], "--workers"),
+        (["--db=."], "cannot be opened"),
+    ],
+)
+def test_a_bad_flag_gets_a_clear_error(tmp_path, flags, cause):
+    said = refusal(tmp_path, *flags)
+    assert (cause in said, "hunter2" in said) == (True, False)
+
+
+def test_a_token_that_could_be_guessed_is_refused(tmp_path):
+    assert "at least 16" in refusal(tmp_path, STEADYCHAT_TOKEN="secret")
+
+
+def test_beyond_loopback_everything_needs_the_printed_token(start, tmp_path):
+    server = start("--host=0.0.0.0", "--demo", f"--db={tmp_path}/chat.db")
+    token, session = server.url.params["token"], server.url.path.removeprefix("/c/")
+    browser = server.api(follow_redirects=True)
+    for guess in ("", "雪", token[:-1]):
+        assert "token" in browser.get(server.url, params={"token": guess}).json()["detail"]
+        assert browser.get("/sessions", params={"token": guess}).status_code == 401
+    with pytest.raises(InvalidStatus):
+        browser.socket(session)
+
+    page = browser.get(server.url)
+    assert (page.status_code, page.url.path, page.url.query) == (200, server.url.path, b"")
+    assert ("Demo responder" in page.text, token in page.text) == (True, False)
+    cookie = page.history[0].headers["set-cookie"]
+    assert ("HttpOnly" in cookie, "SameSite=lax" in cookie) == (True, True)
+    assert browser.read("/sessions")["items"][0]["length"] == 2000
+    assert server.api({"cookie": cookie.partition(";")[0]}).tab(session)
+    assert server.api({"authorization": f"Bearer {token}"}).new()
+    assert server.api().post("/sessions", params={"token": token}).status_code == 200
+
+
+def test_kill_9_loses_nothing_that_was_acknowledged_or_saved(start, model, tmp_path):
+    flags = f"--db={tmp_path}/chat.db", *model.flags
+    server = start(*flags)
+    session = (api := server.api()).new()
+    model.ask(api, session).say("Half")
+    with closing(Store(tmp_path / "chat.db")) as store:
+
+        def saved():
+            with store.reading("local", session) as thread:
+                return drafts.pieces(thread, drafts.running(thread))
+
+        eventually(saved)
+    api.say(session, "A note", role="assistant")
+    server.kill()
+
+    api = start(*flags).api()
+    tab = api.tab(session).shows("Half").settles(3)
+    assert api.contents(session) == ["Q", "A note", "Half"]
+    assert api.items(session)[-1]["reason"] == INTERRUPTED
+    assert "retry" in [button.attributes["data-action"] for button in tab.bubbles[0].all("button")]
+    assert api.say(session)
+
+
+def test_ctrl_c_lets_a_reply_finish_and_shows_no_secret(start, model, postgres, monkeypatch):
+    db, token = postgres.new_database(), "a-token-set-by-hand"
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-hunter2")
+    monkeypatch.setenv("STEADYCHAT_TOKEN", token)
+    server = start("--db", db.replace("postgres@", "postgres:hunter2@"), *model.flags)
+    assert server.api().get("/sessions").status_code == 401
+    api = server.api({"authorization": f"token {token}", "x-forwarded-for": "192.0.2.1"})
+    tab = api.tab(session := api.new())
+    script = model.ask(api, session)
+    assert model.requests[0].headers["authorization"] == "Bearer sk-hunter2"
+    page = api.get(f"{server.address}/c/{session}").text
+
+    server.process.send_signal(signal.SIGINT)
+    assert close_code(tab.socket) == RESTARTING
+    script.say("Whole")
+    script.finish()
+    output = server.output()
+    assert (server.process.returncode, output, "hunter2" in output + page) == (
+        0,
+        server.printed,
+        False,
+    )
+    with closing(Store(db)) as store, store.reading("local", session) as thread:
+        assert history.page(thread, 1).items[0].status == "complete"
