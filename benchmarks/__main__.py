@@ -27,7 +27,7 @@ def main(rows, runs, only, trace, docs):
         row, start = ROWS[name], time.monotonic()
         click.secho(row.title, bold=True)
         with sync_playwright() as playwright, launch_chromium(playwright) as browser:
-            run = Run(browser, runs or (1 if trace else row.runs), only, trace)
+            run = Run(browser, runs or (1 if trace else row.runs), only, trace, bool(runs))
             row.measure(run)
             if not trace:
                 samples = report.keep(name, run.samples, browser)

@@ -5,7 +5,7 @@ from statistics import median
 
 from benchmarks.servers import OURS, PYODIDE
 
-PANEL, GUTTER, MARGIN, LABEL, BAR, LINE = 440, 24, 24, 196, 180, 23
+PANEL, GUTTER, MARGIN, LABEL, BAR, LINE = 460, 24, 24, 218, 180, 23
 STYLE = """
 svg { --paper: #fff; --edge: #d8dee4; --ink: #1f2328; --quiet: #59636e; --peer: #b9c1ca;
   --ours: #1f7a66; --second: #86bfb1; font: 12px system-ui, sans-serif }

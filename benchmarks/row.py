@@ -55,6 +55,8 @@ class Run:
     count: int
     only: Sequence[str]
     tracing: bool
+    evenly: bool
+    """Whether every subject gets `count` runs, even those that would get one to save time."""
     samples: Samples = field(default_factory=Samples)
 
     def tab(self):
@@ -69,7 +71,7 @@ class Run:
         """Takes a sample of each subject in turn, so that a busy moment falls on all alike."""
         for number in range(self.count):
             for subject in subjects:
-                if not number or subject not in once:
+                if self.evenly or not number or subject not in once:
                     self.sample(subject, take)
 
     def sample(self, subject, take):
@@ -86,7 +88,8 @@ class Run:
             values = ", ".join(f"{name} {value:.1f}" for name, value in values.items())
         finally:
             watchdog.cancel()
-        print(f"  {subject}: {values}", file=sys.stderr)
+        if values:
+            print(f"  {subject}: {values}", file=sys.stderr)
 
 
 def _end_browser():

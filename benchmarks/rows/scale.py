@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import shutil
+import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -22,11 +23,11 @@ from benchmarks.install import CACHE
 from benchmarks.measure import milliseconds
 from benchmarks.row import Goal, Row
 from benchmarks.servers import OURS
-from tests.postgres import Postgres
+from tests.postgres import Postgres, programs
 
 SMALL, LARGE = 200, 1_000_000
 DATABASES = ["SQLite", "PostgreSQL"]
-WORK = ["open (ms)", "page (ms)", "jump (ms)", "send (ms)"]
+WORK = ["open (ms)", "page (ms)", "jump (ms)", "send (ms)", "send and reply (ms)"]
 PLACES = 10
 
 READERS = 200
@@ -39,22 +40,35 @@ def case(database, count):
     return f"{database}, {count:,} messages"
 
 
-def _sqlite(stack, count):
-    """A copy of a seeded file, which is kept for as long as the schema and the text stand."""
+def _kept(name):
+    """Where a seeded database is kept, for as long as the schema and the text stand."""
     recipe = [Path(workload.__file__), *(files("steadychat.store") / "migrations").rglob("*.py")]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(recipe))).hexdigest()
-    kept, db = CACHE / f"{count}-{digest[:12]}.db", stack.enter_context(servers.scratch_db())
+    kept = CACHE / f"{digest[:12]}-{name}"
+    for stale in set(CACHE.glob(f"*-{name}")) - {kept}:
+        stale.unlink()
+    return kept
+
+
+def _sqlite(stack, count):
+    kept, db = _kept(f"{count}.db"), stack.enter_context(servers.scratch_db())
     if not kept.exists():
-        for stale in CACHE.glob(f"{count}-*.db"):
-            stale.unlink()
         servers.seed(db, workload.messages(count))
         shutil.move(db, kept)
     return shutil.copy(kept, db)
 
 
 def _postgres(stack, count):
-    db = stack.enter_context(closing(Postgres())).new_database()
-    servers.seed(db, workload.messages(count))
+    def run(program, *words):
+        subprocess.run([programs() / program, *words], check=True, timeout=900)
+
+    kept, server = _kept(f"{count}.dump"), stack.enter_context(closing(Postgres()))
+    if not kept.exists():
+        servers.seed(source := server.new_database(), workload.messages(count))
+        run("pg_dump", "--format=custom", "--file", part := kept.with_suffix(".part"), source)
+        part.rename(kept)
+    run("pg_restore", "--jobs=2", "--dbname", db := server.new_database(), kept)
+    run("vacuumdb", "--quiet", "--analyze", db)  # Else autovacuum would, during the runs.
     return db
 
 
@@ -70,7 +84,7 @@ def million(run):
         cursor = client.get("/history", question=question, **there).json()["older_cursor"]
         jumped = (time.perf_counter() - start) * 1000
         paged = milliseconds(lambda: client.get("/history", before=cursor, **there))
-        return dict(zip(WORK, [opened, paged, jumped, _send(client, session)], strict=True))
+        return dict(zip(WORK, [opened, paged, jumped, *_send(client, session)], strict=True))
 
     visits, served = Counter(), {}
     for database, fill in zip(DATABASES, [_sqlite, _postgres], strict=True):
@@ -89,16 +103,15 @@ def million(run):
 
 
 def _send(client, session):
-    """From the question until a reader has the stored one-line reply, context building included."""
+    """Until the question is stored, and until a reader has its stored one-line reply."""
     with connect(client.live(session), proxy=None) as socket:
-
-        def exchange():
-            client.post("/messages", session_id=session, content='{"size": 1, "every": 1}')
-            while json.loads(socket.recv(30)).get("role") != "assistant":
-                pass
-
         socket.recv(30)
-        return milliseconds(exchange)
+        start = time.perf_counter()
+        client.post("/messages", session_id=session, content='{"size": 1, "every": 1}')
+        sent = time.perf_counter()
+        while json.loads(socket.recv(30)).get("role") != "assistant":
+            pass
+        return (sent - start) * 1000, (time.perf_counter() - start) * 1000
 
 
 def within(database):
@@ -175,7 +188,7 @@ def load(run):
 
 
 ROWS = [
-    Row("million", "1,000,000 messages against 200", million, 30, [*map(within, DATABASES)]),
+    Row("million", "1,000,000 messages against 200", million, 50, [*map(within, DATABASES)]),
     Row(
         "load",
         "200 replies to 200 readers, 50 chunks a second each",

@@ -47,7 +47,7 @@ def wheel(run):
 
     names = run.chosen([*RUNTIMES, *REACT])
     with servers.pages(names) as pages:
-        run.interleave(names, cost, once=[PYODIDE])
+        run.interleave(names, cost, once=[PYODIDE, *(p for p in REACT if "virtua" not in p)])
         for name in names:  # A pass of its own, since the frame probe is heavy.
             run.sample(name, blank_frames)
 

@@ -12,8 +12,7 @@ from steadychat.server.live.hub import FRAME_SECONDS
 CPU, UPDATES, LONG = "main-thread CPU (ms)", "updates a second", "tasks over 50 ms"
 SERVER_CPU, BYTES = "server CPU (ms)", "sent (kB)"
 HELD = {f"{name}, at our rate": name for name in REACT if "Streamdown" in name}
-# react-markdown parses the whole reply at each update, so one run shows where it stands.
-ONCE = [PYODIDE, *(name for name in REACT if "Streamdown" not in name)]
+ONCE = [PYODIDE, *(name for name in REACT | HELD if "TanStack" not in name)]
 SHAPES = ["prose", "one paragraph", "one code block", "one table"]
 SHORT, LONGER, FAST = 30_000, 300_000, 12_000
 
