@@ -75,6 +75,8 @@ class Importing(Dialog):
             self._results.append(
                 name + ": " + t("imported", report["conversations"], report["added"])
             )
+            if report["set_aside"]:
+                self._results.append(t("imported_aside", report["set_aside"]))
             if report["skipped"]:
                 self._results += [t("skipped", report["skipped"])] + report["reasons"]
             if report["session_id"]:

@@ -1,10 +1,9 @@
 """A `Window` on screen: it makes the window's changes and fetches what the window asks for."""
 
 from steadychat.browser import api
-from steadychat.browser.anchor import WHOLE, bottom_of, first_child_past, top_of
-from steadychat.browser.dom import find, from_template, keep_focus
+from steadychat.browser.anchor import WHOLE, bottom_of, top_of
+from steadychat.browser.dom import bridge, find, from_template, keep_focus
 from steadychat.browser.scroller import Scroller
-from steadychat.core.geometry import first_past
 from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, NEWER, OLDER, Change, Held, Item, Page
 from steadychat.core.window import Window
 
@@ -53,6 +52,7 @@ class Pane:
         else:
             self.scroller.hangs_from_top = self.window.older_cursor is None
             self.scroller.go(apply, None if view == BOTTOM else lambda: self.distance(str(view)))
+        self.scroller.mind_wheel(self.minds_wheel())
         if request:
             self._fetch(request)
         self.updated(change)
@@ -128,11 +128,10 @@ class Pane:
         items, rows, viewport = self.window.items, self.list, self.scroller.viewport
         if not items or not viewport.clientHeight:
             return None
-        count, floor = len(items), bottom_of(viewport, WHOLE) + margin
-        first = first_child_past(rows, count, self.scroller.edge - margin)
-        end = first_past(count, lambda index: top_of(rows, index) >= floor)
+        first = bridge.firstBelow(rows, self.scroller.edge - margin)
+        last = bridge.firstBelow(rows, bottom_of(viewport, WHOLE) + margin)
         head = items[0].position
-        return head + first if first else 0, head + end - 1 if end < count else BEYOND
+        return head + first if first else 0, head + last if last < len(items) - 1 else BEYOND
 
     # For subclasses
 
@@ -155,6 +154,9 @@ class Pane:
     def distance(self, item_id: str) -> float:
         """How far to scroll on landing at an item."""
         return float(top_of(self.row(item_id), WHOLE) - self.scroller.edge)
+
+    def minds_wheel(self) -> bool:
+        return True
 
     def show(self) -> None:
         """Brings the rest of the DOM in line with the window, while the view is held."""

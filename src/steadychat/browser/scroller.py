@@ -10,7 +10,7 @@ from pyscript.ffi import create_proxy
 
 from steadychat.browser import anchor
 from steadychat.browser.anchor import WHOLE, bottom_of, top_of
-from steadychat.browser.dom import Timer, document, listen
+from steadychat.browser.dom import Timer, bridge, document, listen
 from steadychat.core import geometry
 from steadychat.core.follow import ROUNDING
 from steadychat.core.items import NEWER, OLDER
@@ -51,7 +51,9 @@ class Scroller:
         observer.observe(self._content)
         observer.observe(viewport)
         listen(viewport, "scroll", lambda _: self.settle())
-        listen(viewport, "wheel", self._wheeled)
+        self._wheel = create_proxy(self._wheeled)
+        self._minding_wheel: Any = None
+        self.mind_wheel(True)
         listen(viewport, "touchstart", self._touched)
         listen(viewport, "touchmove", self._dragged)
         listen(viewport, "pointerdown", self._pressed)
@@ -119,6 +121,14 @@ class Scroller:
             self._pane.scrolled()
             if top <= 1 or top >= bottom - 1:
                 self._pane.reached(OLDER if top <= 1 else NEWER)
+
+    def mind_wheel(self, wanted: bool) -> None:
+        """Even a passive listener brings each turn to the main thread, so it comes and goes."""
+        if wanted and not self._minding_wheel:
+            self._minding_wheel = bridge.listen(self.viewport, "wheel", self._wheel, True)
+        elif self._minding_wheel and not wanted:
+            self._minding_wheel.abort()
+            self._minding_wheel = None
 
     def push(self, down: bool) -> None:
         """The reader means to scroll, with a wheel or a key."""

@@ -211,6 +211,9 @@ class Thread(Pane):
             then, self._on_latest = self._on_latest, None
             then(ELSEWHERE not in window.failures)
 
+    def minds_wheel(self) -> bool:
+        return self.window.at_live_edge  # Elsewhere there is no following to begin or end.
+
     def missed(self) -> None:
         notify(t("message_gone"))
 

@@ -27,7 +27,12 @@ user_option = click.option(
 
 @contextmanager
 def clear_errors() -> Iterator[None]:
+    from sqlalchemy.exc import DBAPIError
+
     try:
         yield
+    except DBAPIError as error:  # A full disk, say, or a lock that was never given up.
+        cause = str(error.orig).partition("\n")[0]
+        raise click.ClickException(f"The database failed: {cause}") from error
     except ChatError as error:
         raise click.ClickException(str(error)) from error

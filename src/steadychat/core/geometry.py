@@ -10,23 +10,7 @@ glide must not be disturbed. `slack` is room below the content, which lets text 
 where it is when there is too little under it to scroll that far.
 """
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 NOISE = 0.05
-
-
-def first_past(count: int, past: "Callable[[int], bool]") -> int:
-    """The first index at which `past` holds, or `count`."""
-    low, high = 0, count
-    while low < high:
-        middle = (low + high) // 2
-        if past(middle):
-            high = middle
-        else:
-            low = middle + 1
-    return low
 
 
 def by_reader(before: float, top: float, old_bottom: float, bottom: float, resized: bool) -> bool:

@@ -1,9 +1,9 @@
 """A place in a conversation as it is written in the address, down to the line being read."""
 
 
-def to_query(message_id: str, path: "list[int]", pixels: float) -> str:
+def to_query(message_id: str, path: str, pixels: float) -> str:
     """`path` leads from the bubble through child nodes to a character `pixels` below the top."""
-    return "m={}&at={}_{}".format(message_id, ".".join(str(step) for step in path), round(pixels))
+    return f"m={message_id}&at={path}_{round(pixels)}"
 
 
 def parse(query: str) -> "dict[str, str]":

@@ -84,6 +84,7 @@ STRINGS = {
     "uploading": "Uploading…",
     "importing": "Importing…",
     "imported": "Conversations read: {}. New messages: {}.",
+    "imported_aside": "Of these, {} are kept as another version, since the chat went on here.",
     "skipped": "Skipped: {}.",
     "open": "Open",
     # The model's context

@@ -16,6 +16,29 @@ function box(node, index) {
   return index < 0 ? probe.getBoundingClientRect() : (probe.getClientRects()[0] ?? NOWHERE);
 }
 
+// The first child or character that reaches below `y`. The browser's own hit tests cannot stand
+// in for this: they see overlays, and nothing outside the viewport.
+function firstBelow(node, y) {
+  let low = 0, high = node.length ?? node.childNodes.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (box(node, middle).bottom > y) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+// The same all the way down, to a character or an element that shows no children.
+function leafBelow(node, y, path = [], row = null) {
+  let index = firstBelow(node, y);
+  if (node.nodeType === 3) return index < node.length && { node, index, row, path: [...path, index] };
+  const shut = !node.firstChild || node.matches("details:not([open])");
+  if (shut) return row && box(node, -1).bottom > y && { node, index: -1, row, path };
+  for (let child, leaf; (child = node.childNodes[index]); index++)
+    if ((leaf = leafBelow(child, y, [...path, index], row ?? child))) return leaf;
+  return null;
+}
+
 // Python gets everything but `markup` as JSON, and `markup` only as a handle.
 function deliver(callback, text, ...first) {
   const { markup, ...rest } = JSON.parse(text);
@@ -24,6 +47,8 @@ function deliver(callback, text, ...first) {
 
 const bridge = (globalThis.steadychat = {
   state: stateText,
+  firstBelow,
+  leafBelow,
   top: (node, index) => box(node, index).top,
   bottom: (node, index) => box(node, index).bottom,
   // How far the place "path_pixels" within a bubble is from where that says it should be.
@@ -71,7 +96,11 @@ const bridge = (globalThis.steadychat = {
       (entries) => entries.forEach((entry) => callback(entry.target.dataset.sentinel, entry.isIntersecting)),
       { root, rootMargin: `${margin}px 0px` },
     ),
-  listen: (target, type, callback, passive) => target.addEventListener(type, callback, { passive }),
+  listen(target, type, callback, passive) {
+    const stop = new AbortController();
+    target.addEventListener(type, callback, { passive, signal: stop.signal });
+    return stop;
+  },
   // An exception from JavaScript would skip MicroPython's `except`, so calls that can throw go here.
   attempt(owner, method, ...values) {
     try {
@@ -122,6 +151,12 @@ bridge.openedAt = viewport.scrollTop;
 if (!opening) document.querySelector(".turns")?.scrollTo(0, 1e6);
 
 async function boot() {
+  // Loading Python would hold up the first paint, which is what the reader is waiting for.
+  await new Promise((go) => {
+    new PerformanceObserver(go).observe({ type: "paint", buffered: true });
+    setTimeout(go, 250); // A hidden page never paints.
+  });
+  document.head.append(document.getElementById("preloads").content);
   const source = fetch(state.source).then((response) => response.json());
   const { hooks } = await import(state.pyscript);
   // PyScript would compile its worker hooks with eval, which our Content-Security-Policy forbids.

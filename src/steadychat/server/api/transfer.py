@@ -31,6 +31,7 @@ class Report:
     progress: float = 0
     conversations: int = 0
     added: int = 0
+    set_aside: int = 0
     skipped: int = 0
     session_id: str | None = None
     reasons: list[str] = field(default_factory=list)
@@ -68,6 +69,7 @@ def _reports(
                 if isinstance(result, transfer.Imported):
                     report.conversations += 1
                     report.added += result.added
+                    report.set_aside += result.set_aside
                     report.session_id = result.conversation.id
                 else:
                     report.skipped += 1

@@ -14,7 +14,7 @@ from steadychat.store import Store, changes, pulse
 
 log = logging.getLogger("steadychat")
 
-FRAME_SECONDS = 0.031
+FRAME_SECONDS = 0.032
 # With many replies at once each gets fewer, larger frames, and requests still find the loop free.
 FRAMES_PER_SECOND = 1000
 

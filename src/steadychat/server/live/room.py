@@ -119,7 +119,7 @@ class Room:
 
     def _send(self, frames: list[Frame], readers: set[Reader]) -> None:
         for frame in frames if readers else ():
-            text = json.dumps(frame, separators=(",", ":"))
+            text = json.dumps(frame, ensure_ascii=False, separators=(",", ":"))
             for reader in readers:
                 reader.put(text)
 
