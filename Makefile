@@ -25,10 +25,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 test: test-setup lint
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 # Programs that Debian lacks are installed into the virtual environment.
 test-engines: .venv/installed-dev

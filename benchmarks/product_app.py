@@ -4,6 +4,7 @@ A question is a JSON object with any of `size`, `shape`, `speed` and `every`.
 """
 
 import asyncio
+import gc
 import json
 import os
 from functools import cache
@@ -24,5 +25,6 @@ async def respond(turn):
 
 
 chat = Chat(respond, **json.loads(os.environ["SETTINGS"]))
+gc.freeze()
 port = int(os.environ["PORT"])
 uvicorn.run(chat, host="127.0.0.1", port=port, log_level="warning", ws_per_message_deflate=False)

@@ -1,5 +1,6 @@
 """Runs `Chat` under uvicorn, in one process or several."""
 
+import gc
 import json
 import logging
 import os
@@ -79,6 +80,7 @@ def _build(
         chat = Chat(responder, summarise=responder, **settings)
     else:
         chat = Chat(demo.respond, strings={"notice": DEMO_NOTICE}, **settings)
+    gc.freeze()  # Or each full collection would stall every request to walk the imported libraries.
     return chat, gate.exchange(chat) if gate else chat
 
 
