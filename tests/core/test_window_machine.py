@@ -111,7 +111,8 @@ class WindowMachine(RuleBasedStateMachine):
         if isinstance(frame[0], Item):
             change = self.window.arrived(*frame, self.held())
         else:
-            self.window.heard(*frame)
+            change = self.window.heard(*frame, self.held().near)
+            self.selected = None if change.dropped else self.selected
         assert change.view is None
         self.apply(change)
 

@@ -89,3 +89,31 @@ def test_other_tabs_follow_a_cut_and_one_reading_above_it_is_left_alone(tab, new
         expect(far_above.action("stop")).to_be_visible()
     expect(far_above.page.locator("[data-turn-id][aria-current]")).to_have_text("3 Q3")
     at_the_end.assert_contiguous()
+
+
+@pytest.mark.parametrize("cuts_missed", [0, 2])
+def test_a_cut_just_below_a_reader_in_another_tab_moves_nothing(tab, new_tab, cuts_missed):
+    other = new_tab(served=tab.served).open()
+    with other.watch() as view:
+        view.reader.wheel(-700)
+        if cuts_missed:
+            other.page.evaluate("dispatchEvent(new Event('pagehide'))")
+        for attempt in range(cuts_missed or 1):
+            tab.action("regenerate").last.click()
+            tab.say(f"Again {attempt}.")
+            tab.finish()
+        other.page.evaluate("dispatchEvent(new Event('online'))")
+        expect(other.bubbles.last).to_have_text(f"Again {attempt}.")
+    other.expect_flags(live=True, following=False)
+    other.assert_contiguous()
+    expect(other.action("undo")).to_be_hidden()
+    expect(tab.action("undo")).to_be_visible()
+
+
+def test_an_open_edit_outlives_a_reload_and_cancelling_one_follows_again(tab):
+    tab.action("edit").last.click()
+    tab.page.locator("[data-editor]").press("Escape")
+    tab.expect_flags(live=True, following=True)
+    edit(tab, 5, "Half an edit")
+    tab.page.reload()
+    expect(tab.ready().composer).to_have_value("Half an edit")

@@ -99,8 +99,8 @@ def test_a_reload_paints_the_same_line_first(tab):
         tab.ready()
 
 
-def test_a_reload_keeps_the_place_inside_a_running_reply(new_tab):
-    tab = new_tab(rounds(3)).open()
+def test_a_reload_and_back_keep_the_place_inside_a_running_reply(new_tab):
+    tab = new_tab(rounds(30, PARAGRAPH * 3)).open()
     tab.send("Go on.")
     tab.say("".join(f"{n} {PARAGRAPH}" for n in range(30)) + "So far.")
     tab.action("reply-start").click()
@@ -113,6 +113,10 @@ def test_a_reload_keeps_the_place_inside_a_running_reply(new_tab):
     line = placed(tab)
     tab.page.reload()
     tab.ready().say(" And on.")
+    assert tab.top_line() == pytest.approx(line, abs=1)
+    tab.go_to(1)
+    tab.page.go_back()
+    expect(tab.streaming).to_be_focused()
     assert tab.top_line() == pytest.approx(line, abs=1)
 
 

@@ -154,7 +154,7 @@ def test_a_held_key_pages_without_a_jump_and_home_and_end_reach_the_real_ends(ta
 
 def test_the_end_of_the_window_is_not_taken_for_the_end_of_the_conversation(tab):
     with tab.gate("after") as newer:
-        tab.go_to(994)
+        tab.go_to(993)
         with tab.watch() as view:
             view.reader.wheel_until(lambda: view.from_bottom < 1, 600)
             tab.expect_flags(live=False, following=False)
@@ -192,8 +192,8 @@ def test_a_touch_glide_is_not_disturbed_by_writing_scroll_top(new_tab):
 
 
 def test_short_messages_fill_a_tall_screen_and_then_stop(new_tab):
-    tall = {"viewport": {"width": 1280, "height": 4000}}
-    tab = new_tab(rounds(300, "Yes."), device=tall).open()
+    tab = new_tab(rounds(300, "Yes.")).open()
+    tab.page.set_viewport_size({"width": 1280, "height": 4000})
     with tab.watch(screenshots=False) as view:
         view.until(lambda: tab.offset(tab.bubbles.first) < 0, "the screen to fill")
         view.rest()
@@ -319,3 +319,9 @@ def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(
         assert value("window.cached")
         assert value(f"({TOP_LINE})()") == pytest.approx(line, abs=1)
     browser.close()
+
+
+def test_a_jump_among_short_messages_shows_no_blank_while_more_are_fetched(new_tab):
+    tab = new_tab(rounds(300, "Yes.")).open()
+    with tab.watch() as view, tab.gate("after"), view.moving():
+        assert tab.offset(tab.go_to(100)) == pytest.approx(0, abs=1)

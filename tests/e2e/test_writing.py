@@ -209,3 +209,28 @@ def test_ten_tabs_agree(new_tab):
     first.responder.finish()
     for page in pages:
         expect(page.locator("[data-message-id]").last).to_have_text("0 1 2 3 4 5 6 7 8 done")
+
+
+@pytest.mark.parametrize(("status", "kind"), [(200, "text/html"), (502, "application/json")])
+def test_a_proxys_own_answer_is_not_taken_for_ours(tab, status, kind):
+    def intercept(route):
+        route.fulfill(status=status, content_type=kind, body="Sign in again")
+
+    tab.page.route("**/messages", intercept, times=1)
+    tab.composer.fill("Keep me")
+    tab.composer.press("Enter")
+    expect(tab.page.locator("#send-error")).to_contain_text("Not sent")
+    tab.composer.press("Enter")
+    expect(tab.bubbles.last).to_have_text("Keep me")
+
+
+def test_an_open_fold_stays_open_when_the_connection_returns(tab):
+    tab.send("Go on.")
+    tab.responder.send(Reasoning(PARAGRAPH * 5))
+    tab.streaming.get_by_text("Reasoning").click()
+    tab.say(PARAGRAPH * 20 + "So far.")
+    with tab.watch() as view:
+        view.reader.wheel(-300)
+        tab.streaming.evaluate("bubble => bubble.classList.add('former')")
+        tab.page.evaluate("dispatchEvent(new Event('online'))")
+        expect(tab.page.locator(".former")).to_have_count(0)

@@ -133,7 +133,7 @@ def test_a_diff_marks_its_lines():
 
 def test_a_table_has_alignment_and_line_breaks():
     assert to_html("| a |\n|--:|\n| b<br>`<br>` |") == (
-        '<div class="wide" tabindex="0"><table dir="auto"><thead><tr><th align="right">a</th></tr>'
+        '<div class="wide" tabindex="0" dir="auto"><table><thead><tr><th align="right">a</th></tr>'
         '</thead><tbody><tr><td align="right">b<br><code>&lt;br&gt;</code></td></tr></tbody>'
         "</table></div>"
     )

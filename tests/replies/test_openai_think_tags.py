@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from steadychat.replies.openai.think_tags import ThinkTags
 from steadychat.replies.responder import Reasoning, WasReasoning
-from steadychat.replies.think_tags import ThinkTags
 
 
 def split(pieces):

@@ -34,7 +34,9 @@ class Address(Listener):
         scroller, query = self._thread.scroller, ""
         anchor = None if self._thread.window.following else scroller.anchor
         if anchor:
-            query = "?" + place.to_query(id_of(anchor.row), anchor.path, anchor.top - scroller.edge)
+            query = "?" + place.to_query(
+                id_of(anchor.row), anchor.path, anchor.top - scroller.screen_top
+            )
             if self._search and find("mark", anchor.row):  # The path counts the marks too.
                 query += "&q=" + self._search
         if query != js.location.search:

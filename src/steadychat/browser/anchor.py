@@ -22,9 +22,9 @@ class Anchor:
         self._leaf, self._content = leaf, content
         # An image that is cut by the top edge grows upwards, out of sight.
         cut = self._index == WHOLE and self.top < viewport_top
-        self._edge = bottom_of if cut else top_of
+        self._measure = bottom_of if cut else top_of
         origin = top_of(content, WHOLE)
-        self._y = self._edge(self._node, self._index) - origin
+        self._y = self._measure(self._node, self._index) - origin
         self._row_y = top_of(self.row, WHOLE) - origin
 
     @property
@@ -39,7 +39,7 @@ class Anchor:
     def drift(self, twin: "Callable[[Any], Any]") -> float:
         """How far it has moved within the content since this was last asked."""
         origin = top_of(self._content, WHOLE)
-        y = self._edge(self._node, self._index) - origin
+        y = self._measure(self._node, self._index) - origin
         if y != y:  # Hidden or replaced: its row, or the row that replaced that, stands in.
             self.lost, row = True, twin(self.row)
             return float(top_of(row, WHOLE) - origin - self._row_y) if row else 0.0

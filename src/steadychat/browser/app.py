@@ -42,7 +42,10 @@ def start(module: "Any") -> None:
     def retry(button: "Any") -> None:
         edge = button.closest("[data-edge]")
         pane = navigator if navigator and navigator.panel.contains(button) else thread
-        pane.retry(edge.getAttribute("data-edge")) if edge else editing.regenerate(button)
+        if edge:
+            pane.retry(edge.getAttribute("data-edge"))
+        else:
+            editing.regenerate(button)
 
     def dismiss(button: "Any") -> None:
         focus(thread.scroller.viewport)
@@ -52,8 +55,6 @@ def start(module: "Any") -> None:
         {
             "send": lambda _: composer.submit(controls.early_text or composer.text),
             "stop": lambda _: composer.stop(),
-            "latest": lambda _: thread.latest(),
-            "reply-start": lambda _: thread.jump_to_reply(),
             "retry": retry,
             "edit": editing.edit,
             "regenerate": editing.regenerate,
@@ -71,7 +72,10 @@ def start(module: "Any") -> None:
     if navigator:
         thread.listeners.append(Marker(thread, navigator))
         controls.actions.update(_travel_actions(Travel(thread, navigator.window), navigator))
-        controls.actions.update(_dialog_actions())
+        controls.more_actions = _dialog_actions
+    else:
+        controls.actions["latest"] = lambda _: thread.latest()
+        controls.actions["reply-start"] = lambda _: thread.jump_to_reply()
 
     phone.adapt()
     channel.open(Live(thread, navigator, composer, editing))
@@ -99,27 +103,26 @@ def _travel_actions(travel: Travel, navigator: Navigator) -> "Actions":
 
 
 def _dialog_actions() -> "Actions":
-    """Each dialog's module is compiled at its first use, which keeps it out of the start."""
-    built: dict[str, Any] = {}
+    # Imported at the first use of one, which keeps compiling them out of the start.
+    from steadychat.browser.context import Context
+    from steadychat.browser.importing import Importing
+    from steadychat.browser.search import Search
+    from steadychat.browser.sidebar import Sidebar
 
-    def part(name: str) -> "Any":
-        if name not in built:
-            module = __import__("steadychat.browser." + name.lower(), None, None, [name])
-            built[name] = getattr(module, name)()
-        return built[name]
-
+    sidebar, search, context = Sidebar(), Search(), Context()
+    importing = Importing(sidebar.load)
     return {
-        "sidebar": lambda _: part("Sidebar").toggle(),
-        "new": lambda _: part("Sidebar").new(),
-        "more-conversations": lambda button: part("Sidebar").load(button),
-        "manage": lambda button: part("Sidebar").manage(button),
-        "rename": lambda form: part("Sidebar").rename(form),
-        "delete": lambda _: part("Sidebar").delete(),
-        "open-search": lambda _: part("Search").show(),
-        "search": lambda _: part("Search").ask(open_first=True),
-        "more-hits": lambda button: part("Search").ask(button),
-        "open-import": lambda _: part("Importing").open(part("Sidebar").load),
-        "open-context": lambda _: part("Context").show(),
-        "catch-up": lambda _: part("Context").toggle(),
+        "sidebar": lambda _: sidebar.toggle(),
+        "new": lambda _: sidebar.new(),
+        "more-conversations": sidebar.load,
+        "manage": sidebar.manage,
+        "rename": sidebar.rename,
+        "delete": lambda _: sidebar.delete(),
+        "open-search": lambda _: search.show(),
+        "search": lambda _: search.ask(open_first=True),
+        "more-hits": search.ask,
+        "open-import": lambda _: importing.show(),
+        "open-context": lambda _: context.show(),
+        "catch-up": lambda _: context.toggle(),
         "close": lambda button: button.closest("dialog").close(),
     }

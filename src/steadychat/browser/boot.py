@@ -14,5 +14,5 @@ async def boot() -> None:
             module = await extension.load()
         app.start(module)
     except Exception:
-        bridge.settle(True)
+        bridge.stopWaiting(True)
         raise

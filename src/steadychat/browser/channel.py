@@ -51,7 +51,8 @@ class Channel:
     def _frame(self, text: str, markup: "Any") -> None:
         self._live.frame(json.loads(text), markup)
         if not self.connected:
-            self.connected = find("#offline").hidden = True
+            self.connected = True
+            find("#offline").hidden = True
             if self._failures:
                 self._failures = 0
                 self._live.reconnected()

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from steadychat.browser.thread import Thread
 
 
-def draft_key(session_id: str) -> str:
+def unsent_key(session_id: str) -> str:
     return "steadychat draft " + session_id
 
 
 def fit(field: "Any", text: str) -> None:
-    """The style sheet sizes a textarea by an unseen copy of its text."""
+    """The style sheet sizes a textarea by an unseen copy of enough text to fill it."""
     field.parentElement.setAttribute("data-text", text[:4000])
 
 
@@ -33,7 +33,7 @@ class Composer:
         self._sending = False
         self._attempt = "", ""
         listen(self.field, "input", lambda _: self._changed())
-        saved = bridge.attempt("localStorage", "getItem", draft_key(api.SESSION))
+        saved = bridge.attempt("localStorage", "getItem", unsent_key(api.SESSION))
         if saved and saved not in self.text:
             self.recover(saved)
         self._changed()
@@ -83,9 +83,7 @@ class Composer:
             else:
                 self._attempt = "", ""
                 if not self._channel.connected:
-                    self._thread.window.heard(
-                        self._thread.window.revision, response.data["position"]
-                    )
+                    self._thread.window.grew(response.data["position"])
                     self._thread.update()
             finished(response.ok)
 
@@ -105,7 +103,7 @@ class Composer:
         self._changed()
 
     def _changed(self) -> None:
-        text, key = self.text, draft_key(api.SESSION)
+        text, key = self.text, unsent_key(api.SESSION)
         self._thread.scroller.hold(lambda: fit(self.field, text))
         if text:
             bridge.attempt("localStorage", "setItem", key, text)

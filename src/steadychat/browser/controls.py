@@ -15,6 +15,8 @@ class Controls:
     def __init__(self, scroller: "Scroller") -> None:
         self.actions: dict[str, Callable[[Any], object]] = {}
         """By name. Each is given the element that was pressed."""
+        self.more_actions: Callable[[], dict[str, Callable[[Any], object]]] | None = None
+        """Asked once, when a name is first missing."""
         self.early_text = ""
         """While an event that waited for Python is replayed: the composer's text at its time."""
         self._scroller = scroller
@@ -23,13 +25,16 @@ class Controls:
         handlers = {"click": self._clicked, "submit": self._submitted, "keydown": self._pressed}
         for kind, handler in handlers.items():
             listen(document, kind, handler, passive=False)
-        bridge.settle(False)
+        bridge.stopWaiting(False)
         while bridge.early.length:
             event, self.early_text = bridge.early.shift()
             handlers[event.type](event)
         self.early_text = ""
 
     def _act(self, name: "str | None", event: "Any", element: "Any") -> None:
+        if name and name not in self.actions and self.more_actions:
+            self.actions.update(self.more_actions())
+            self.more_actions = None
         if name in self.actions:
             event.preventDefault()
             self.actions[name](element)

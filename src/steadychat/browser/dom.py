@@ -57,7 +57,7 @@ def listen(
 
 
 def touch_keyboard() -> bool:
-    return not js.matchMedia("(pointer: fine)").matches
+    return bool(js.matchMedia("(pointer: coarse)").matches)
 
 
 def notify(text: str) -> None:

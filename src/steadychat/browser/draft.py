@@ -29,6 +29,12 @@ class Draft:
             self._status.textContent = frame["status"]
         self.finished = "finished" in frame
 
+    def pass_fold(self, successor: "Any") -> None:
+        """A copy that replaces it must be as tall above the reader."""
+        fold = find(".reasoning", successor)
+        if fold and self._reasoning:
+            fold.open = self._reasoning.parentElement.open
+
     def become(self, bubble: "Any") -> None:
         """Takes the place of its stored copy, keeping its own nodes and what the reader did."""
         element, selection = self.element, js.getSelection()

@@ -1,5 +1,7 @@
 """Edit and resend, regenerate, and moving between versions. Each is a cut and what follows it."""
 
+import js
+
 from steadychat.browser import api
 from steadychat.browser.composer import fit
 from steadychat.browser.dom import bridge, control, find, focus, from_template, listen, notify, t
@@ -23,6 +25,7 @@ class Edit:
 
     def __init__(self, position: int, text: str) -> None:
         self.position = position
+        self.original = text
         self.element = from_template("editor")
         self.field = find("textarea", self.element)
         self.field.value = text
@@ -35,8 +38,10 @@ class Editing(Listener):
         self._edits: dict[str, Edit] = {}
         self._undo = find("#undo")
         self._cut_id = ""
+        self._own_revision = 0
         self._revision, self._kept = thread.window.revision, thread.window.length
         listen(thread.list, "input", self._typed)
+        listen(js.window, "pagehide", lambda _: self._rescue(after=0))
 
     def edit(self, button: "Any") -> None:
         self._with_question(button, self._open)
@@ -69,6 +74,7 @@ class Editing(Listener):
         if item:
             self._close(item.id)
             focus(control("edit", bubble))
+            self._thread.scroller.push(down=True)  # Follows again, if this is still the bottom.
 
     def undo(self) -> None:
         self._restore(self._cut_id, "")
@@ -81,9 +87,11 @@ class Editing(Listener):
         if frame["revision"] > self._revision:
             self._revision, self._kept = frame["revision"], frame["kept"]
             if not self._thread.window.awaiting_cut:
-                self._rescue_orphans()
-        if frame["cut"]:
+                self._rescue(after=self._kept)
+        if frame["cut"] and frame["cut"] != self._cut_id:
             self._offer_undo(frame["cut"])
+        elif not frame["cut"] and frame["revision"] != self._own_revision:
+            self._offer_undo("")
         for edit in self._edits.values():
             self._thread.scroller.hold(lambda edit=edit: self._warn(edit))  # type: ignore[misc]
 
@@ -114,12 +122,12 @@ class Editing(Listener):
             self._edits[message_id] = Edit(question["position"], question["content"])
         item = thread.window.find(message_id)
         if item:
-            thread.window.follow.set(False)
+            thread.window.stop_following()
             thread.update()
             thread.scroller.hold(lambda: self.entered(item, thread.row(message_id)))
             focus(self._edits[message_id].field)
 
-    def _close(self, message_id: str) -> "Edit | None":
+    def _close(self, message_id: str) -> None:
         edit, bubble = self._edits.pop(message_id, None), self._thread.row(message_id)
 
         def close() -> None:
@@ -128,7 +136,6 @@ class Editing(Listener):
 
         if edit and bubble:
             self._thread.scroller.hold(close)
-        return edit
 
     def _going(self, position: int) -> int:
         return self._thread.window.length - position + 1
@@ -143,12 +150,13 @@ class Editing(Listener):
         if field.matches("[data-editor]"):
             self._thread.scroller.hold(lambda: fit(field, bridge.value(field)))
 
-    def _rescue_orphans(self) -> None:
-        """An edit whose question has been cut away moves to the composer."""
+    def _rescue(self, after: int) -> None:
+        """Edits whose questions are going move to the composer, where they are kept."""
         for message_id, edit in list(self._edits.items()):
-            if edit.position > self._kept:
+            if edit.position > after:
                 self._close(message_id)
-                self._composer.recover(bridge.value(edit.field))
+                if bridge.value(edit.field) != edit.original:
+                    self._composer.recover(bridge.value(edit.field))
 
     def _cut(
         self,
@@ -167,15 +175,15 @@ class Editing(Listener):
                 complain(response.problem)
                 self._thread.update()
             if self._revision != revision:
-                self._rescue_orphans()
+                self._rescue(after=self._kept)
 
         if not window.awaiting_cut:
-            window.awaiting_cut = True
+            window.awaiting_cut, self._own_revision = True, revision + 1
             api.post(path, answered, **fields)
 
     def _resend(self, message_id: str, content: str, complain: "Callable[[str], None]") -> None:
         def send() -> None:
-            self._edits.pop(message_id, None)
+            self._close(message_id)
             self._offer_undo(message_id)
             self._composer.send(
                 content, lambda sent: None if sent else self._composer.recover(content), True
@@ -185,10 +193,10 @@ class Editing(Listener):
 
     def _restore(self, cut_id: str, at: str) -> None:
         def show() -> None:
-            self._undo.hidden = True
+            self._offer_undo("")
             self._thread.jump(cut_id, at, refresh=True)
 
         self._cut("restore", show, notify, cut_id=cut_id)
 
     def _offer_undo(self, cut_id: str) -> None:
-        self._cut_id, self._undo.hidden = cut_id, False
+        self._cut_id, self._undo.hidden = cut_id, not cut_id

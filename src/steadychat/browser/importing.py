@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 
 class Importing(Dialog):
-    def __init__(self) -> None:
+    def __init__(self, on_imported: "Callable[[], None]") -> None:
         super().__init__("import")
+        self._on_imported = on_imported
         self._picker, self._bar = find("input", self.element), find("progress", self.element)
         self._status, self._link = find('[role="status"]', self.element), find("a", self.element)
         self._files: list[Any] = []
@@ -27,10 +28,6 @@ class Importing(Dialog):
         listen(self._upload.upload, "progress", self._uploading)
         listen(self._upload, "progress", self._importing)
         listen(self._upload, "loadend", self._ended)
-
-    def open(self, on_imported: "Callable[[], None]") -> None:
-        self._on_imported = on_imported
-        self.show()
 
     def _picked(self, _: object) -> None:
         files = self._picker.files

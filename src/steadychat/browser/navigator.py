@@ -68,7 +68,7 @@ class Navigator(Pane):
         entry, viewport = self._entry(), self.scroller.viewport
         if entry and viewport.clientHeight:
             self.scroller.settle()
-            above = top_of(entry, WHOLE) - self.scroller.edge
+            above = top_of(entry, WHOLE) - self.scroller.screen_top
             below = bottom_of(entry, WHOLE) - bottom_of(viewport, WHOLE)
             if above < 0 or below > 0:
                 self.scroller.go(lambda: None, lambda: above - 4 if above < 0 else below + 4)
@@ -92,7 +92,7 @@ class Navigator(Pane):
         content = viewport.firstElementChild
         middle = super().distance(item_id) - viewport.clientHeight / 2
         floor = bottom_of(content, WHOLE) - bottom_of(viewport, WHOLE)
-        return float(max(top_of(content, WHOLE) - self.scroller.edge, min(middle, floor)))
+        return float(max(top_of(content, WHOLE) - self.scroller.screen_top, min(middle, floor)))
 
     def show(self) -> None:
         if self._marked:

@@ -4,7 +4,19 @@ from steadychat.browser import api
 from steadychat.browser.anchor import WHOLE, bottom_of, top_of
 from steadychat.browser.dom import bridge, find, from_template, keep_focus
 from steadychat.browser.scroller import Scroller
-from steadychat.core.items import BOTTOM, ELSEWHERE, LATEST, NEWER, OLDER, Change, Held, Item, Page
+from steadychat.core.items import (
+    AROUND,
+    BOTTOM,
+    ELSEWHERE,
+    LATEST,
+    NEWER,
+    OLDER,
+    QUESTION,
+    Change,
+    Held,
+    Item,
+    Page,
+)
 from steadychat.core.window import Window
 
 TYPE_CHECKING = False
@@ -14,7 +26,7 @@ if TYPE_CHECKING:
     from steadychat.core.items import Request
 
 TARGET_GONE = (404, 409)
-BEYOND = 2**29
+BEYOND = 2**29  # A position after every item, which is where the streaming bubble is.
 
 
 def read_page(data: "Any") -> Page:
@@ -69,6 +81,8 @@ class Pane:
 
     def _fetch(self, request: "Request") -> None:
         position = {} if request.kind == LATEST else {request.kind: request.target}
+        if request.kind in (AROUND, QUESTION):
+            position["screen"] = str(self.scroller.height)
         limit = self.window.page_size
         address = api.url(self.path, session_id=api.SESSION, limit=limit, view="page", **position)
         api.request("GET", address, lambda response: self._answered(request, response))
@@ -76,7 +90,7 @@ class Pane:
     def _answered(self, request: "Request", response: "api.Response") -> None:
         if request is not self.window.in_flight:
             return
-        if not response.ok or "items" not in response.data:
+        if not response.ok:
             gone = response.status in TARGET_GONE
             self.window.failed(request, gone)
             self.update()
@@ -128,10 +142,13 @@ class Pane:
         items, rows, viewport = self.window.items, self.list, self.scroller.viewport
         if not items or not viewport.clientHeight:
             return None
-        first = bridge.firstBelow(rows, self.scroller.edge - margin)
+        first = bridge.firstBelow(rows, self.scroller.screen_top - margin)
         last = bridge.firstBelow(rows, bottom_of(viewport, WHOLE) + margin)
         head = items[0].position
         return head + first if first else 0, head + last if last < len(items) - 1 else BEYOND
+
+    def offset_of(self, row: "Any") -> float:
+        return float(top_of(row, WHOLE) - self.scroller.screen_top)
 
     # For subclasses
 
@@ -153,7 +170,7 @@ class Pane:
 
     def distance(self, item_id: str) -> float:
         """How far to scroll on landing at an item."""
-        return float(top_of(self.row(item_id), WHOLE) - self.scroller.edge)
+        return self.offset_of(self.row(item_id))
 
     def minds_wheel(self) -> bool:
         return True
@@ -168,6 +185,8 @@ class Pane:
 
     def scrolled(self) -> None:
         """The reader has moved, or has begun or ceased to follow."""
+
+    def resized(self) -> None: ...
 
     def reached(self, edge: str) -> None:
         """The reader has scrolled to, or is pushing against, an end."""

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from steadychat.browser.pane import Pane
 
 REST_MS = 150
+SCROLLBAR = 20  # At either side. An overlay scrollbar has no width that could be measured.
 
 
 class Scroller:
@@ -41,7 +42,9 @@ class Scroller:
         # Take over from the style sheet's stand-ins, without moving anything.
         self._top, self.height, self._lead, self._slack = viewport.scrollTop, 0, 0.0, 0
         self._set_lead(
-            top_of(self._content, WHOLE) - self.edge + self._top if viewport.clientHeight else 0
+            top_of(self._content, WHOLE) - self.screen_top + self._top
+            if viewport.clientHeight
+            else 0
         )
         self._set_slack(self._floor.offsetHeight)
         viewport.classList.remove("on-floor", "opens-within")
@@ -65,13 +68,13 @@ class Scroller:
         return float(self._top - self._lead)
 
     @property
-    def edge(self) -> float:
+    def screen_top(self) -> float:
         """The viewport's top on screen."""
         return float(top_of(self.viewport, WHOLE))
 
     @property
     def anchor(self) -> "anchor.Anchor | None":
-        return self._anchor or anchor.take(self._content, self._lists, self.edge)
+        return self._anchor or anchor.take(self._content, self._lists, self.screen_top)
 
     def hold(self, change: "Callable[[], object]", streamed: bool = False) -> None:
         """Makes a change to the DOM, and the text being read stays where it is."""
@@ -90,7 +93,7 @@ class Scroller:
             self._set_slack(0)
             self._place(-1e9)
         else:
-            self._place(self.edge - top_of(self._content, WHOLE) + distance())
+            self._place(self.screen_top - top_of(self._content, WHOLE) + distance())
 
     def settle(self) -> None:
         """Takes in what the reader has done, and undoes what the layout has."""
@@ -114,6 +117,8 @@ class Scroller:
         )
         if drift or astray or resized or bottom != follow.bottom or (top == 0 and self._lead < -1):
             self._place(self.offset + drift)
+        if resized:
+            self._pane.resized()
         if moved:
             self._anchor = None
             self._keep_anchor()
@@ -149,7 +154,7 @@ class Scroller:
         if self._follow.following and not self._slack:
             self._anchor = None
         elif self._anchor is None or self._anchor.lost:
-            self._anchor = anchor.take(self._content, self._lists, self.edge)
+            self._anchor = anchor.take(self._content, self._lists, self.screen_top)
 
     def _place(self, offset: float, streamed: bool = False) -> None:
         viewport, following = self.viewport, self._follow.following
@@ -212,7 +217,7 @@ class Scroller:
         # The content is narrower than the viewport, so a press beside it lands here too.
         viewport = self.viewport
         if event.pointerType == "mouse" and viewport.isSameNode(event.target):
-            self.thumb_held = not 20 < event.offsetX < viewport.offsetWidth - 20
+            self.thumb_held = not SCROLLBAR < event.offsetX < viewport.offsetWidth - SCROLLBAR
 
     def _released(self, _: object) -> None:
         if self.thumb_held:

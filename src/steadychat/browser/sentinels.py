@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 AHEAD = 1000
 # More than AHEAD, so that recycling never brings the other sentinel near enough to ask in turn.
 KEEP = AHEAD + 100
-EDGE_ROW = 64
+EDGE_ROW = 64  # The height of the row that holds a sentinel, in thread.css.
 
 
 class Sentinels:

@@ -4,7 +4,6 @@ import gc
 
 import js
 
-from steadychat.browser.anchor import WHOLE, top_of
 from steadychat.browser.dom import (
     bridge,
     find,
@@ -75,9 +74,15 @@ class Thread(Pane):
         self._at = at
         if not (self.draft and self.draft.id == message_id):
             self.update(self.window.jump(message_id, refresh))
+        elif self.draft.element.isConnected:
+            self.window.latest()  # Overtakes whatever is in flight.
+            self.update(Change(view=message_id))
         else:
-            change = self.window.latest()
-            self.update(Change(view=message_id) if change.view else change)
+            self.latest(lambda there: self._jump_if_shown(message_id, at))
+
+    def _jump_if_shown(self, message_id: str, at: str) -> None:
+        if self.row(message_id):
+            self.jump(message_id, at)
 
     def jump_to_reply(self) -> None:
         if self.draft:
@@ -103,11 +108,10 @@ class Thread(Pane):
     # The live channel
 
     def heard(self, frame: "Any") -> None:
-        self.scroller.settle()
-        self.window.heard(frame["revision"], frame["length"], frame["kept"])
+        change = self.window.heard(frame["revision"], frame["length"], frame["kept"], self.near(0))
         if self.draft:
             self.draft.ended = self.draft.id != frame["reply"]
-        self.update()
+        self.update(change)
 
     def arrived(self, item: Item, revision: int, markup: "Any") -> None:
         watched = bool(self.draft and self.draft.id == item.id)
@@ -115,10 +119,13 @@ class Thread(Pane):
 
     def begin_draft(self, draft_id: str, markup: "Any") -> None:
         def replace() -> None:
+            former = self.draft
             self._drop_draft()
             if not self.window.find(draft_id):
                 bridge.insert(self._holder, "beforeend", markup, "draft")
                 self.draft = Draft(self._holder.firstChild)
+                if former and former.id == draft_id:
+                    former.pass_fold(self.draft.element)
                 self.show()
 
         self.scroller.hold(replace)
@@ -170,6 +177,8 @@ class Thread(Pane):
         if self.draft and self.draft.id == item.id:
             if self.draft.finished:
                 self.draft.become(self.row(item.id))
+            else:
+                self.draft.pass_fold(self.row(item.id))
             self._drop_draft()
         bubble = self.row(item.id)
         for listener in self.listeners:
@@ -224,10 +233,10 @@ class Thread(Pane):
         for listener in self.listeners:
             listener.moved()
 
+    def resized(self) -> None:
+        self._sentinels.look()
+
     def rested(self) -> None:
         super().rested()
         for listener in self.listeners:
             listener.rested()
-
-    def offset_of(self, bubble: "Any") -> float:
-        return float(top_of(bubble, WHOLE) - self.scroller.edge)

@@ -16,6 +16,7 @@ class Follow:
         self.bottom = 0.0
         """The largest scrollTop."""
         self._former = (0.0, 0.0)
+        """The bottom before a reply last moved it, and when that was."""
         self._aimed_at: float | None = None
 
     def set(self, following: bool) -> None:
@@ -24,6 +25,7 @@ class Follow:
         self._aimed_at = None
 
     def laid_out(self, bottom: float, now: float, streamed: bool = False) -> None:
+        """Earlier bottoms count only while a reply grows; other changes shift what they meant."""
         if not streamed and bottom != self.bottom:
             self._former, self._aimed_at = (bottom, now), None
         elif bottom != self.bottom:

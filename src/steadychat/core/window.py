@@ -8,7 +8,7 @@ make. Afterwards the page calls `next_request` and fetches what that returns.
     approach       before/after  extended, the other side recycled       still
     jump           none/around   unchanged, or replaced once it is here  the item at the top
     arrived        none          appended, or counted as unseen          still, unless following
-    heard          what's missed contiguous again; replaced after a cut  still, unless following
+    heard          what's missed contiguous again, also after a cut      still, unless following
     failed         none          unchanged, with a retry at that edge    still
 
 One request is in flight at a time. A response to any other has been overtaken, and is dropped.
@@ -45,7 +45,7 @@ class Window:
         self.in_flight: Request | None = None
         self.failures: dict[str, Request] = {}
         self.awaiting_cut = False
-        """This page is making a cut itself, and will say where to go afterwards."""
+        """Set while this page makes a cut itself; it will say where to go afterwards."""
         self._wanted: Request | None = None
         self._approached: set[str] = set()
         self.items = page.items
@@ -55,7 +55,8 @@ class Window:
         self.length = self.last_position
         """How many items the conversation is known to have."""
         self.stale = False
-        """A cut has gone through the items: they stay on show, but only to be replaced."""
+        """A cut has gone through the items: they stay on show until mended or replaced."""
+        self._mending = False
 
     @property
     def at_live_edge(self) -> bool:
@@ -108,6 +109,9 @@ class Window:
         elif request:
             self.approach(edge)
 
+    def stop_following(self) -> None:
+        self.follow.set(False)
+
     def rest(self, held: Held) -> Change:
         """Recycles what a selection, or bubbles of unknown height, kept beyond the maximum."""
         return self._recycle([], NEWER, held)
@@ -136,7 +140,7 @@ class Window:
             return self._recycle(page.items, OLDER, held)
         if request.target != self.items[-1].cursor:
             return Change()
-        self.items = self.items + page.items
+        self.items, self.stale = self.items + page.items, False
         self._learn(page)
         return self._recycle(page.items, NEWER, held)
 
@@ -146,7 +150,8 @@ class Window:
             return
         self.in_flight = None
         if gone and request.kind != LATEST:
-            self.stale = self.stale or request.edge != ELSEWHERE
+            if request.edge != ELSEWHERE:
+                self.stale, self._mending = True, False
             return
         self.failures[request.edge] = request
         if request.kind == AFTER:
@@ -157,34 +162,58 @@ class Window:
         if revision != self.revision:
             return Change()
         if self.stale or not self.at_live_edge or item.position != self.last_position + 1:
-            self._grow(item.position)
+            self.grew(item.position)
             return Change()
         if watched:
             self.length = max(self.length, item.position)
-        self._grow(item.position)
+        self.grew(item.position)
         self.items = self.items + [item]
         return self._recycle([item], NEWER, held)
 
-    def heard(self, revision: int, length: int, kept: int = 0) -> None:
+    def grew(self, length: int) -> None:
+        """The conversation is at least this long."""
+        if length > self.length:
+            if not self.following:
+                self.follow.unseen += length - self.length
+            self.length = length
+
+    def heard(
+        self, revision: int, length: int, kept: int = 0, visible: "tuple[int, int] | None" = None
+    ) -> Change:
         """The live channel's word on the conversation. Its latest cut left `kept` items alone."""
         if revision == self.revision:
-            self._grow(length)
-        elif revision > self.revision:
-            untouched = revision == self.revision + 1 and self.last_position <= kept
-            self.stale = self.stale or not untouched
-            self.revision, self.length, self.follow.unseen = revision, length, 0
-            if untouched and length == self.last_position:
+            self.grew(length)
+        if revision <= self.revision:
+            return Change()
+        one_cut = revision == self.revision + 1
+        self.revision, self.length, self.follow.unseen = revision, length, 0
+        if self.in_flight:  # Its answer may have been read before the cut.
+            request, self.in_flight = self.in_flight, None
+            if request.edge == ELSEWHERE:
+                self._wanted = Request(request.kind, request.target)
+        if one_cut and self.last_position <= kept and not self.stale:
+            if length == self.last_position:
                 self.newer_cursor = None
-            if self.in_flight:  # Its answer may have been read before the cut.
-                request, self.in_flight = self.in_flight, None
-                if request.edge == ELSEWHERE:
-                    self._wanted = Request(request.kind, request.target)
+            return Change()
+        self.stale, self._mending = True, False
+        if not visible or self.following or self.awaiting_cut:
+            return Change()
+        # What is being read may have survived. Keep that much, and ask what follows it now.
+        end = kept if one_cut else visible[1]
+        survivors = [item for item in self.items if item.position <= end]
+        if not survivors or survivors[-1].position < visible[0]:
+            return Change()
+        dropped, self.items, self._mending = self.items[len(survivors) :], survivors, True
+        self.failures.pop(NEWER, None)
+        return Change(dropped=dropped)
 
     # Transitions
 
     def _needed(self) -> "Request | None":
         if self.awaiting_cut:
             return None
+        if self.stale and self._mending:
+            return None if NEWER in self.failures else Request(AFTER, self.items[-1].cursor)
         far_behind = self.following and self.length - self.last_position > self.page_size
         if self.stale or (self.behind and (far_behind or not self.items)):
             return None if ELSEWHERE in self.failures else Request(LATEST)
@@ -218,7 +247,8 @@ class Window:
         if request.kind == AROUND:
             target = self.find(request.target)
         elif request.kind == QUESTION and self.items:
-            target = self._question(min(int(request.target), self.items[-1].turn))
+            number = min(int(request.target), self.items[-1].turn)
+            target = next(item for item in self.items if item.turn >= number)
         return self._go(change, target.id if target else BOTTOM)
 
     def _learn(self, page: Page) -> None:
@@ -229,12 +259,6 @@ class Window:
         self.newer_cursor = page.newer_cursor
         if not self.at_live_edge:
             self.follow.set(False)
-
-    def _grow(self, length: int) -> None:
-        if length > self.length:
-            if not self.following:
-                self.follow.unseen += length - self.length
-            self.length = length
 
     def _leave_live_edge(self) -> None:
         self.newer_cursor = self.items[-1].cursor

@@ -82,7 +82,9 @@ class Builder:
             case "br" | "hr":
                 return [Opaque(f"<{tag}>")]
             case "table":
-                return [Element("div", _WIDE, [Element(tag, direction, self._all(node.children))])]
+                return [
+                    Element("div", _WIDE + direction, [Element(tag, "", self._all(node.children))])
+                ]
             case "pre":
                 return [self._code(node)]
             case "span":

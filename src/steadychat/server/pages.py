@@ -12,6 +12,7 @@ from markupsafe import Markup as Safe
 
 from steadychat.model import NotFound
 from steadychat.render import to_html
+from steadychat.server import landing
 from steadychat.server.assets import WEB
 from steadychat.server.settings import TURN_NAV_MAX, TURN_NAV_PAGE_SIZE, Settings
 from steadychat.server.visit import Visit
@@ -63,6 +64,9 @@ def _page(
             except NotFound:
                 target = None
             page = history.page(thread, settings.page_size, around=m if target else None)
+            if target:
+                screen = landing.TALL_SCREEN
+                page = landing.filled(thread, page, target.position, screen, settings.window_max)
             turns = history.questions(
                 thread, TURN_NAV_PAGE_SIZE, number=target.turn if target else None
             )

@@ -40,8 +40,8 @@ function leafBelow(node, y, path = [], row = null) {
 }
 
 // Python gets everything but `markup` as JSON, and `markup` only as a handle.
-function deliver(callback, text, ...first) {
-  const { markup, ...rest } = JSON.parse(text);
+function deliver(callback, data, ...first) {
+  const { markup, ...rest } = data ?? {};
   callback(...first, JSON.stringify(rest), markup ?? {});
 }
 
@@ -78,17 +78,18 @@ const bridge = (globalThis.steadychat = {
   has: (markup, name) => name in markup,
   async request(callback, ticket, method, url, body) {
     const headers = { "content-type": "application/json" };
-    let status = 0, text = "{}";
+    let status = 0, data = {};
     try {
       const response = await fetch(url, { method, headers, body: body || undefined });
-      const json = response.headers.get("content-type")?.includes("json");
-      [text, status] = [(json && (await response.text())) || text, response.status];
+      // A success that is not our JSON, such as a proxy's sign-in page, counts as no answer.
+      if (response.status !== 204) data = await response.json().catch((error) => (response.ok ? Promise.reject(error) : {}));
+      status = response.status;
     } catch {}
-    deliver(callback, text, ticket, status);
+    deliver(callback, data, ticket, status);
   },
   connect: (url, onFrame, onclose) =>
     Object.assign(new WebSocket(new URL(url, location.href.replace("http", "ws"))), {
-      onmessage: (event) => deliver(onFrame, event.data),
+      onmessage: (event) => deliver(onFrame, JSON.parse(event.data)),
       onclose,
     }),
   watchEdges: (root, margin, callback) =>
@@ -121,7 +122,7 @@ const bridge = (globalThis.steadychat = {
   // Clicks, and Enter in the composer, wait here for Python. Each is [event, the composer's text].
   early: [],
   openedAt: 0,
-  settle(failed) {
+  stopWaiting(failed) {
     waiting.abort();
     document.getElementById("no-python").hidden = !failed;
   },
@@ -134,10 +135,11 @@ const keep = (event) => (event.preventDefault(), bridge.early.push([event, bridg
 untilPython("click", (event) => event.target.closest("[data-action], [data-turn-id]") && keep(event));
 untilPython("submit", keep);
 untilPython("keydown", (event) => {
-  const enter = event.key === "Enter" && event.keyCode !== 229 && !event.shiftKey && event.target === composer;
-  if (enter ? matchMedia("(pointer: fine)").matches : /^(k|Home|End)$/.test(event.key) && (event.ctrlKey || event.metaKey)) keep(event);
+  const plainEnter = event.key === "Enter" && event.keyCode !== 229 && !event.shiftKey;
+  if (plainEnter && event.target === composer && !matchMedia("(pointer: coarse)").matches) keep(event);
+  else if ((event.ctrlKey || event.metaKey) && /^(k|Enter)$/.test(event.key)) keep(event);
 });
-untilPython("unhandledrejection", () => bridge.settle(true));
+untilPython("unhandledrejection", () => bridge.stopWaiting(true));
 
 history.scrollRestoration = "manual";
 document.body.classList.add("placed");
@@ -168,4 +170,4 @@ async function boot() {
     }
   });
 }
-boot().catch(() => bridge.settle(true));
+boot().catch(() => bridge.stopWaiting(true));

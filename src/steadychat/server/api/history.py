@@ -1,12 +1,13 @@
 """Pages of messages and of questions."""
 
 from datetime import datetime
-from typing import Any, Generic
+from typing import Annotated, Any, Generic
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
 from steadychat.model import Slice
+from steadychat.server import landing
 from steadychat.server.api.shapes import Item, Limit, Number, Paged, Shape, T, View
 from steadychat.server.settings import TURN_NAV_PAGE_SIZE
 from steadychat.server.visit import Visit
@@ -51,10 +52,15 @@ def messages(
     around: str | None = None,
     question: Number = None,
     view: View = None,
+    screen: Annotated[int, Query(ge=0, include_in_schema=False)] = 0,
 ) -> object:
     """A page of messages, oldest first: the latest, or those at one position."""
     with visit.reading(session_id) as thread:
         page = history.page(thread, limit, before, after, around, question)
+        targets = [m for m in page.items if m.id == around or question in (0, m.turn)]
+        if screen and targets:
+            maximum = visit.services.settings.window_max
+            page = landing.filled(thread, page, targets[0].position, screen, maximum)
     markup = visit.services.markup
     if view:
         return JSONResponse(markup.messages(page))

@@ -1,0 +1,147 @@
+"""A model server: how to reach it, and its failures in words that reveal no key."""
+
+import json
+import logging
+import re
+from base64 import b64encode
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from steadychat.model import shorten
+
+if TYPE_CHECKING:
+    from httpx2 import Response
+    from openai import AsyncOpenAI
+
+OPENAI_URL = "https://api.openai.com/v1"
+ADDRESS = re.compile(
+    r"https?://([\w%:@!$&'()*+,;=.~-]*@)?([\w.-]+|\[[\w:.]+\])(:\d+)?([/?]|$)", re.ASCII
+)
+
+# Servers share no error codes and send one fault under several statuses, so their words decide.
+OVERFLOW = re.compile(r"context.(length|size|window)|prompt is too long", re.I)
+NO_CREDIT = re.compile(r"insufficient.(quota|balance|credits)", re.I)
+NO_SYSTEM_ROLE = re.compile(
+    r"system role|roles must alternate|not support 'system'|only user and assistant", re.I
+)
+LASTING = (OVERFLOW, NO_CREDIT, NO_SYSTEM_ROLE)
+
+
+class Server:
+    """Where requests go. It alone holds the credentials, and takes them out of what is shown."""
+
+    def __init__(self, base_url: str | None, key: str) -> None:
+        key = key.strip()
+        if not base_url and not key:
+            raise ValueError("Name the model's server with --base-url, or set OPENAI_API_KEY.")
+        if not re.fullmatch("[ -~]*", key):
+            raise ValueError("The API key has a character that is not printable ASCII.")
+        if base_url and not ADDRESS.match(base_url):  # urlsplit's own errors quote the login.
+            raise ValueError("The base URL must look like http://localhost:11434/v1.")
+        parts = urlsplit(base_url or OPENAI_URL)
+        login, _, host = parts.netloc.rpartition("@")
+        user, _, password = map(unquote, login.partition(":"))
+        basic = b64encode(f"{user}:{password}".encode()).decode() if login else ""
+        self.origin = f"{parts.scheme}://{host}"
+        self.authorization = f"Basic {basic}" if basic else key and f"Bearer {key}"
+        self._path, self._query = parts.path, dict(parse_qsl(parts.query))
+        self._secrets = [s for s in (key, password or user, basic, *self._query.values()) if s]
+        if self._query:
+            logging.getLogger("httpx2").addFilter(_hide_query)
+
+    def client(self, timeout: float) -> "AsyncOpenAI":
+        """Blocks while it imports the library and loads certificates: call it in a thread."""
+        import openai
+
+        client = openai.AsyncOpenAI(
+            base_url=self.origin + self._path,
+            api_key="unused",  # The library insists on one; each request sets its own header.
+            default_query=self._query,
+            timeout=openai.Timeout(timeout, connect=10),
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [_veto_retry]}),
+        )
+        _ = client.chat.completions.with_raw_response  # Imports more on first use.
+        return client
+
+    def explain(self, error: Exception, *, mid_reply: bool) -> str:
+        """The reason for a failure that the server did not report itself."""
+        cause = error.__cause__ or error  # The library says only "Connection error".
+        name = type(cause).__name__
+        if isinstance(error, TimeoutError) or name == "ReadTimeout":
+            return "The model server stopped answering."
+        detail = self.quote(str(cause)) or name
+        if isinstance(error, ValueError):
+            return f"The model server's reply could not be read: {detail}"
+        if mid_reply:
+            return f"The connection to the model server broke during the reply: {detail}"
+        return f"Could not reach the model server at {self.origin}: {detail}"
+
+    def quote(self, text: str) -> str:
+        """Another program's words on one short line, less any that hold part of a credential."""
+        words = text[:2000].split()
+        return shorten(" ".join("[hidden]" if self._reveals(w) else w for w in words), 240)
+
+    def _reveals(self, word: str) -> bool:
+        # Servers echo a key whole, cut short, or masked as sk-ab***wxyz.
+        pieces = [word, *re.findall(r"[\w-]+", word)]
+        runs = [word[start : start + 8] for start in range(len(word) - 7)]
+        return any(
+            secret in pieces
+            or (len(secret) >= 4 and secret in word)
+            or any(len(part) >= 4 and part in secret for part in pieces + runs)
+            for secret in self._secrets
+        )
+
+
+class ServerError(Exception):
+    """An error that the server reported, with an HTTP status or in the middle of a stream."""
+
+    def __init__(self, body: object, status: int | None = None) -> None:
+        self.body, self.status = body, status
+
+    def reason(self, server: Server) -> str:
+        match self.body:
+            case {"code": int(code)} if not self.status:
+                status: int | None = code
+            case _:
+                status = self.status
+        match self.body:
+            case {"message": str(said)} | {"detail": str(said)} | str(said):
+                detail = "" if said.startswith("<") else server.quote(said)  # A proxy's HTML.
+            case _:
+                detail = server.quote(json.dumps(self.body))
+        everything = str(self.body)
+        if NO_CREDIT.search(everything) or status == 402:
+            reason = "The model account is out of credit."
+        elif status == 429 or "rate_limit" in everything:
+            reason = "The model server's rate limit was reached. Try again shortly."
+        elif OVERFLOW.search(everything):
+            reason = "The conversation is too long for the model. Lower --context-tokens."
+        elif status == 401:
+            return "The model server refused the API key. Check OPENAI_API_KEY."
+        elif status == 404:
+            reason = "The model was not found. Check --model and --base-url."
+        else:
+            reason = f"The model server reported an error{f' ({status})' if status else ''}."
+        return f"{reason} It said: {detail}" if detail else reason
+
+
+def text_of(fields: dict[str, Any], name: str) -> str:
+    text = fields.get(name) or ""
+    if not isinstance(text, str):
+        raise ValueError(f"its {name} is not text")
+    return text
+
+
+async def _veto_retry(response: "Response") -> None:
+    """The library retries every 429 and 500, also those that can never pass, unless told so."""
+    if response.is_error:
+        await response.aread()
+        if any(fault.search(response.text) for fault in LASTING):
+            response.headers["x-should-retry"] = "false"
+
+
+def _hide_query(record: logging.LogRecord) -> bool:
+    """The HTTP library logs each address whole, and a query may hold a key."""
+    record.msg, record.args = re.sub(r"(/completions)\?\S+", r"\1", record.getMessage()), ()
+    return True
