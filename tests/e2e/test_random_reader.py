@@ -12,7 +12,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from steadychat.testing import Gate, conversation
+from steadychat.testing import Gate, blanks, conversation
 from tests.e2e.tab import FOLLOWING, PARAGRAPH
 
 ACTIONS = int(os.environ.get("STEADYCHAT_RANDOM_ACTIONS", 120))
@@ -151,6 +151,13 @@ class RandomReader:
         assert questions <= 120
 
 
+def starved(frame):
+    """The viewport has grown past an end of the window, whose next page is being withheld."""
+    view = frame["view"]
+    past_an_end = frame["last_bottom"] < view["bottom"] or frame["first_top"] > view["top"]
+    return bool(frame["bubbles"]) and past_an_end
+
+
 @pytest.mark.timeout(180 + ACTIONS)
 def test_the_invariants_hold_whatever_the_reader_does(new_tab):
     tab = new_tab(conversation(200), window_max=WINDOW_MAX).open()
@@ -160,11 +167,14 @@ def test_the_invariants_hold_whatever_the_reader_does(new_tab):
         for count in range(1, ACTIONS + 1):
             reader.step()
             if count % 40 == 0:
-                view.assert_steady()
+                view.assert_still()
+                view.assert_no_overlap()
+                view.check(f for f in blanks(view.frames) if not starved(view.frames[f.frame]))
                 view.assert_bounded(WINDOW_MAX + 1)
                 view.clear()
         reader.gate.open()
         with view.moving():
+            view.clear()
             reader.latest()
             tab.expect_flags(live=True, following=True)
             view.until(lambda: tab.ids()[-1] == tab.stored()[-1].id)

@@ -1,5 +1,7 @@
 """The cases in which chat pages move the text that someone is reading."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -298,7 +300,9 @@ def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(
     with browser.new_context(**DESKTOP) as context:
         tab = Tab(context.new_page(), steady_serve(conversation(8))).open()
         with tab.watch() as view:
-            view.reader.wheel(-500)
+            view.reader.wheel(-500, notch=500)
+        # Chromium does not cache a page that rewrites its address while it is being left.
+        expect(tab.page).to_have_url(re.compile("at="))
         line = tab.top_line()
         # Playwright loses track of a cached page, so the browser is asked directly.
         browser_side = context.new_cdp_session(tab.page)
@@ -307,6 +311,9 @@ def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(
             asked = {"expression": expression, "returnByValue": True, "awaitPromise": True}
             return browser_side.send("Runtime.evaluate", asked)["result"].get("value")
 
+        refusals = []
+        browser_side.on("Page.backForwardCacheNotUsed", lambda why: refusals.append(why))
+        browser_side.send("Page.enable")
         value("window.cached = true")
         tab.page.goto(f"{tab.served.address}/health")
         tab.post("Posted while away")
@@ -316,7 +323,7 @@ def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(
             lambda: None,
             "it",
         )
-        assert value("window.cached")
+        assert value("window.cached"), refusals
         assert value(f"({TOP_LINE})()") == pytest.approx(line, abs=1)
     browser.close()
 

@@ -15,7 +15,7 @@ TEXTS = [
 ]
 FINDS = {
     "cafe": ["CAFÉ"],
-    "STRASSE lodz": ["Straße"],
+    "STRASSE lodz": ["Łódź"],
     "北京": ["北京", "北京"],
     "北京大学": ["北京大学"],
     "面": ["面"],
@@ -70,3 +70,9 @@ def test_every_word_of_a_text_is_indexed_and_located(text, data):
         query = Query(word + " ")
         assert set(query.terms) <= terms.distinct_terms(text)
         assert query.locate(text)
+
+
+def test_a_rare_word_is_previewed_and_marked_first_among_common_ones():
+    text, query = "lantern and " * 500 + "\nquokka by a lantern", Query("lantern quokka")
+    assert text[slice(*query.locate(text))] == "quokka"
+    assert [text[slice(*span)] for span in query.highlights(text)] == ["quokka", "lantern"]

@@ -86,3 +86,9 @@ def test_citation_markers_go_and_their_words_stay(reader, marked, clean):
     }
     reply = gpt_message("assistant", marked, metadata={"content_references": [note]})
     assert reader.texts(gpt_chat("Q", reply)) == ["Q", clean]
+
+
+def test_an_older_citation_becomes_its_address(reader):
+    citation = {"start_ix": 4, "end_ix": 14, "metadata": {"url": "https://example.com/a"}}
+    reply = gpt_message("assistant", "Calm【6†source】.", metadata={"citations": [citation]})
+    assert reader.texts(gpt_chat("Q", reply)) == ["Q", "Calm (<https://example.com/a>)."]

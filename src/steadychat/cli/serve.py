@@ -11,7 +11,7 @@ from steadychat.cli.options import clear_errors, db_option
 @db_option
 @click.option("--host", default="127.0.0.1", help="Beyond loopback, a token is always required.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
-@click.option("--demo", is_flag=True, help="Seed a 1,000-round conversation, once.")
+@click.option("--demo", is_flag=True, help="Seed 1,000 rounds, once, in a file of its own.")
 @click.option(
     "--base-url", envvar="OPENAI_BASE_URL", show_envvar=True, help="An OpenAI-compatible server."
 )
@@ -46,8 +46,10 @@ def serve_command(**flags: Any) -> None:
     """
     from steadychat.cli.serving import serve
 
-    source = click.get_current_context().get_parameter_source("base_url")
-    if source == click.core.ParameterSource.COMMANDLINE and not flags["model"]:
+    source = click.get_current_context().get_parameter_source
+    if flags["demo"] and source("db") == click.core.ParameterSource.ENVIRONMENT:
+        flags["db"] = None  # The variable names the real database.
+    if source("base_url") == click.core.ParameterSource.COMMANDLINE and not flags["model"]:
         raise click.UsageError("--base-url needs --model, the model's name on that server.")
     with clear_errors():
         serve(**flags)

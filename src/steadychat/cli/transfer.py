@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Literal
 
@@ -68,7 +69,10 @@ def export_command(
     from steadychat.store import Store
     from steadychat.transfer import export
 
-    with clear_errors(), closing(Store(db or default_db())) as store:
+    db = db or default_db()
+    if "://" not in db and not Path(db).expanduser().exists():  # Opening it would create it.
+        raise click.ClickException(f"There is no database at {db}.")
+    with clear_errors(), closing(Store(db)) as store:
         for chunk in export(store, user, session_id, format):
             click.echo(chunk.encode(), nl=False)
 

@@ -45,7 +45,9 @@ class Settings:
         if not 1 <= self.page_size <= MAX_PAGE_SIZE:
             raise ValueError(f"The page size must be from 1 to {MAX_PAGE_SIZE}.")
         if self.window_max < 2 * self.page_size:
-            raise ValueError("The window's maximum must be at least twice the page size.")
+            raise ValueError(
+                f"The window's maximum must be twice the page size or more: {2 * self.page_size}."
+            )
         if min(self.max_replies, self.max_connections) < 1:
             raise ValueError("`max_replies` and `max_connections` must be at least 1.")
         if self.runtime not in ("micropython", "pyodide"):

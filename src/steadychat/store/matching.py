@@ -7,6 +7,7 @@ from steadychat.store import terms
 MAX_QUERY_CHARACTERS = 500
 MIN_PREFIX = 3
 _STRIDE = 256
+_NEARBY = 200
 
 
 class Query:
@@ -29,20 +30,33 @@ class Query:
         return bool(self._parts)
 
     def locate(self, text: str) -> tuple[int, int] | None:
-        """The best match, if all parts occur: the whole query as a phrase, else its first part."""
-        folded = terms.fold(text)
-        match = self._phrase.search(folded)
-        if match is None:
-            matches = [re.search(part, folded) for part in self._parts]
-            match = matches[0] if all(matches) else None
-        return match and _unfold(text, [match.span()])[0]
+        """The best match, if all parts occur."""
+        matches = self._firsts(terms.fold(text))
+        return (
+            _unfold(text, [_best(matches).span()])[0] if len(matches) == len(self._parts) else None
+        )
 
     def highlights(self, text: str, limit: int = 200) -> list[tuple[int, int]]:
-        """Where the phrase occurs in `text`, or failing that, where any part does."""
+        """Matches from the best one's line on: of the phrase, or failing that, of any part."""
         folded = terms.fold(text)
-        pattern = self._phrase if self._phrase.search(folded) else re.compile("|".join(self._parts))
-        matches = zip(range(limit), pattern.finditer(folded), strict=False)
+        if not (firsts := self._firsts(folded)):
+            return []
+        best = _best(firsts)
+        pattern = best.re if best.re is self._phrase else re.compile("|".join(self._parts))
+        line = max(best.start() - _NEARBY, folded.rfind("\n", 0, best.start()), 0)
+        matches = zip(range(limit), pattern.finditer(folded, line), strict=False)
         return _unfold(text, [match.span() for _, match in matches])
+
+    def _firsts(self, folded: str) -> list[re.Match[str]]:
+        """Where each part that occurs is first found; all at the phrase, if that occurs."""
+        if phrase := self._phrase.search(folded):
+            return [phrase] * len(self._parts)
+        return [match for part in self._parts if (match := re.search(part, folded))]
+
+
+def _best(firsts: list[re.Match[str]]) -> re.Match[str]:
+    """The part that is the last to appear is most likely the rare one."""
+    return max(firsts, key=re.Match.start)
 
 
 def _spaced(word: str) -> bool:

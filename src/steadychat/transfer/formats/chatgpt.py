@@ -81,14 +81,22 @@ def _cite(text: str, metadata: Fields) -> str:
     """Puts a link or a name where the export has one for a marker, and removes the rest."""
     references = metadata.children("content_references")
     readable = {note.text("matched_text"): note.text("alt") for note in references}
+    for citation in metadata.children("citations"):  # Before 2025, sources were listed by offset.
+        start, end, source = (
+            citation.raw.get("start_ix"),
+            citation.raw.get("end_ix"),
+            citation.child("metadata"),
+        )
+        if isinstance(start, int) and isinstance(end, int) and source.text("url"):
+            readable[text[start:end]] = f" (<{source.text('url')}>)"
 
     def substitute(marker: re.Match[str]) -> str:
         kind, _, rest = (marker["span"] or "").partition("\ue202")
-        words = readable.get(marker[0].lstrip(" "), "") if kind else ""
+        words = readable.get(marker[0].lstrip(" "), "") if marker["space"] is not None else ""
         if not words and kind.endswith("entity"):
             entity = _parse(rest)
             words = str(entity[1]) if isinstance(entity, list) and len(entity) > 1 else ""
-        return words and marker["space"] + words
+        return words if words.startswith(" ") else words and marker["space"] + words
 
     return MARKER.sub(substitute, text) if any(sign in text for sign in SIGNS) else text
 
