@@ -149,3 +149,14 @@ def test_the_navigator_reaches_any_question_follows_the_reader_and_has_keys(tab)
         expect(tab.page.get_by_label(f"Question {number}", exact=True)).to_be_focused()
         expect(current).to_contain_text(f"{number} Q{number}:")
         expect(current).to_be_in_viewport()
+
+
+def test_the_list_leads_back_to_the_line_being_read(tab):
+    tab.served.chat.create("Other", rounds(1, "Elsewhere"))
+    tab.open().go_to(20)
+    line = placed(tab)
+    tab.page.get_by_role("link", name="Other").click()
+    expect(tab.bubbles.last).to_have_text("Elsewhere")
+    tab.ready().page.get_by_role("link", name="Test conversation").click()
+    expect(tab.page.get_by_label("Question 20", exact=True)).to_be_focused()
+    assert tab.top_line() == pytest.approx(line, abs=1)

@@ -2,13 +2,24 @@
 
 import js
 
+from steadychat.browser import api, remembered
 from steadychat.browser.dom import bridge, find, listen
 from steadychat.browser.thread import Listener, id_of
 from steadychat.core import place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from steadychat.browser.thread import Thread
+
+
+def _resume(event: "Any") -> None:
+    """A link in the list leads to where the reader left that conversation."""
+    link = event.target.closest("a")
+    if link:
+        session_id = link.parentElement.getAttribute("data-session")
+        link.search = remembered.read(remembered.PLACE, session_id)
 
 
 class Address(Listener):
@@ -17,6 +28,7 @@ class Address(Listener):
         self._search = place.parse(js.location.search).get("q")
         self._leaving = False
         listen(js.window, "popstate", self._returned)
+        listen(find("#conversations"), "click", _resume)
 
     def leave(self) -> None:
         """The next landing is a step that Back undoes."""
@@ -39,6 +51,7 @@ class Address(Listener):
             )
             if self._search and find("mark", anchor.row):  # The path counts the marks too.
                 query += "&q=" + self._search
+        remembered.write(remembered.PLACE, api.SESSION, query)
         if query != js.location.search:
             bridge.attempt(js.history, how, None, "", js.location.pathname + query)
 

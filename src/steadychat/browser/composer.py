@@ -2,7 +2,7 @@
 
 import js
 
-from steadychat.browser import api
+from steadychat.browser import api, remembered
 from steadychat.browser.dom import bridge, control, find, keep_focus, listen, notify, state, t
 
 TYPE_CHECKING = False
@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     from steadychat.browser.channel import Channel
     from steadychat.browser.extension import BeforeSend
     from steadychat.browser.thread import Thread
-
-
-def unsent_key(session_id: str) -> str:
-    return "steadychat draft " + session_id
 
 
 def fit(field: "Any", text: str) -> None:
@@ -33,7 +29,7 @@ class Composer:
         self._sending = False
         self._attempt = "", ""
         listen(self.field, "input", lambda _: self._changed())
-        saved = bridge.attempt("localStorage", "getItem", unsent_key(api.SESSION))
+        saved = remembered.read(remembered.UNSENT, api.SESSION)
         if saved and saved not in self.text:
             self.recover(saved)
         self._changed()
@@ -103,9 +99,6 @@ class Composer:
         self._changed()
 
     def _changed(self) -> None:
-        text, key = self.text, unsent_key(api.SESSION)
+        text = self.text
         self._thread.scroller.hold(lambda: fit(self.field, text))
-        if text:
-            bridge.attempt("localStorage", "setItem", key, text)
-        else:
-            bridge.attempt("localStorage", "removeItem", key)
+        remembered.write(remembered.UNSENT, api.SESSION, text)

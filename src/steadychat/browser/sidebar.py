@@ -2,8 +2,7 @@
 
 import js
 
-from steadychat.browser import api
-from steadychat.browser.composer import unsent_key
+from steadychat.browser import api, remembered
 from steadychat.browser.dialog import Dialog
 from steadychat.browser.dom import bridge, document, find, find_all, focus, notify, show_title
 
@@ -86,7 +85,7 @@ class Sidebar(Dialog):
 
         def answered(response: "api.Response") -> None:
             if self.accepts(response):
-                bridge.attempt("localStorage", "removeItem", unsent_key(session_id))
+                remembered.forget(session_id)
                 self.element.close()
                 find(f'[data-session="{session_id}"]', self._list).remove()
                 if session_id == api.SESSION:

@@ -100,7 +100,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _seed_demo(store: Store) -> str:
     with store.transaction() as connection:
-        thread = conversations.from_source(connection, LOCAL_USER, "demo")
+        thread = conversations.locked(connection, LOCAL_USER, source_key="demo")
         if thread is None:
             thread = conversations.create(connection, LOCAL_USER, demo.TITLE, source_key="demo")
             thread.append(list(demo.conversation()))

@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from steadychat.model import Conversation, NewMessage
 from steadychat.store import changes, cuts, drafts
-from steadychat.store.conversations import create
+from steadychat.store.conversations import create, locked
 from steadychat.store.database import Store
 from steadychat.store.history import with_text
-from steadychat.store.schema import IS_SET_ASIDE, LIVE, bodies, conversations, messages
+from steadychat.store.schema import IS_SET_ASIDE, LIVE, bodies, messages
 from steadychat.store.thread import Row, Thread
 
 BATCH_MESSAGES = 2_000
@@ -80,11 +80,10 @@ def merge(store: Store, owner: str, source: Source) -> Merged:
 def _find(connection: sa.Connection, owner: str, source: Source) -> Thread | None:
     if connection.dialect.name == "postgresql":  # Or two imports could both find nothing.
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(source.key))))
-    owned = sa.select(conversations).where(conversations.c.owner == owner).with_for_update()
-    row = connection.execute(owned.where(conversations.c.source_key == source.key)).first()
-    if row is None and source.session_id:
-        row = connection.execute(owned.where(conversations.c.id == source.session_id)).first()
-    return Thread(connection, row) if row else None
+    thread = locked(connection, owner, source_key=source.key)
+    if thread is None and source.session_id:
+        return locked(connection, owner, id=source.session_id)
+    return thread
 
 
 def _merge(thread: Thread, source: Source) -> Merged:

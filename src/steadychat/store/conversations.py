@@ -22,9 +22,10 @@ def create(connection: sa.Connection, owner: str, title: str = "", **columns: ob
     return Thread(connection, connection.execute(insert.returning(conversations)).one())
 
 
-def from_source(connection: sa.Connection, owner: str, source_key: str) -> Thread | None:
-    match = (conversations.c.owner == owner) & (conversations.c.source_key == source_key)
-    row = connection.execute(sa.select(conversations).where(match).with_for_update()).first()
+def locked(connection: sa.Connection, owner: str, **columns: str) -> Thread | None:
+    """The owner's conversation with these values, for writing."""
+    query = sa.select(conversations).filter_by(owner=owner, **columns).with_for_update()
+    row = connection.execute(query).first()
     return Thread(connection, row) if row else None
 
 

@@ -1,6 +1,5 @@
 """Pages of messages and of questions."""
 
-from datetime import datetime
 from typing import Annotated, Any, Generic
 
 from fastapi import APIRouter, Query
@@ -8,20 +7,12 @@ from fastapi.responses import JSONResponse
 
 from steadychat.model import Slice
 from steadychat.server import landing
-from steadychat.server.api.shapes import Item, Limit, Number, Paged, Shape, T, View
+from steadychat.server.api.shapes import Item, Limit, Number, Paged, T, View
 from steadychat.server.settings import TURN_NAV_PAGE_SIZE
 from steadychat.server.visit import Visit
 from steadychat.store import history
 
 router = APIRouter()
-
-
-class Turn(Shape):
-    id: str
-    number: int
-    preview: str
-    created_at: datetime
-    cursor: str
 
 
 class Run(Paged[T], Generic[T]):
@@ -67,7 +58,7 @@ def messages(
     return _run(session_id, page, [Item.of(message, markup) for message in page.items])
 
 
-@router.get("/history/turns", response_model=Run[Turn])
+@router.get("/history/turns", response_model=Run[history.Question])
 def turns(
     visit: Visit,
     session_id: str,

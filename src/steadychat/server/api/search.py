@@ -5,25 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
-from steadychat.model import Role
-from steadychat.server.api.shapes import Limit, Paged, Shape, View
+from steadychat.server.api.shapes import Limit, Paged, View
 from steadychat.server.visit import Visit
 from steadychat.store import matching, search
 
 router = APIRouter()
 
 
-class Hit(Shape):
-    id: str
-    session_id: str
-    title: str
-    role: Role
-    turn: int
-    preview: str
-    match: tuple[int, int]
-
-
-@router.get("/search", response_model=Paged[Hit])
+@router.get("/search", response_model=Paged[search.Hit])
 def find(
     visit: Visit,
     q: Annotated[str, Query(max_length=matching.MAX_QUERY_CHARACTERS)],

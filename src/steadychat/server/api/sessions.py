@@ -1,13 +1,12 @@
 """The list of conversations."""
 
-from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from steadychat.model import MAX_TITLE_CHARACTERS, ChatError
+from steadychat.model import MAX_TITLE_CHARACTERS, ChatError, Conversation
 from steadychat.server.api.shapes import Limit, Paged, Shape, View
 from steadychat.server.visit import Visit
 from steadychat.store import conversations
@@ -15,19 +14,11 @@ from steadychat.store import conversations
 router = APIRouter()
 
 
-class Session(Shape):
-    id: str
-    title: str
-    created_at: datetime
-    updated_at: datetime
-    length: int
-
-
 class Titled(Shape):
     title: Annotated[str, Field(max_length=MAX_TITLE_CHARACTERS)] = ""
 
 
-@router.get("/sessions", response_model=Paged[Session])
+@router.get("/sessions", response_model=Paged[Conversation])
 def listing(
     visit: Visit, limit: Limit = 30, before: str | None = None, view: View = None
 ) -> object:
@@ -40,20 +31,20 @@ def listing(
 
 
 @router.post("/sessions")
-def create(visit: Visit, body: Titled | None = None) -> Session:
+def create(visit: Visit, body: Titled | None = None) -> Conversation:
     """With no title, the first question becomes one."""
     with visit.services.store.transaction() as connection:
         thread = conversations.create(connection, visit.user, body.title if body else "")
-    return Session.model_validate(thread.conversation)
+    return thread.conversation
 
 
 @router.patch("/sessions/{session_id}")
-def rename(visit: Visit, session_id: str, body: Titled) -> Session:
+def rename(visit: Visit, session_id: str, body: Titled) -> Conversation:
     with visit.writing(session_id) as thread:
         if not body.title.strip():
             raise ChatError("The title is empty.")
         conversations.rename(thread, body.title)
-    return Session.model_validate(thread.conversation)
+    return thread.conversation
 
 
 @router.delete("/sessions/{session_id}", status_code=204)

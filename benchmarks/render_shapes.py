@@ -1,4 +1,4 @@
-"""Prints the cost of streaming each shape of reply: `python -m tests.render.measure [SHAPE]…`."""
+"""The cost of streaming each shape of reply: `python -m benchmarks.render_shapes [SHAPE]…`."""
 
 import json
 import sys
