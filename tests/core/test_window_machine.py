@@ -92,11 +92,14 @@ class WindowMachine(RuleBasedStateMachine):
         self.answered.remove(response := pick(self.answered, which))
         request, page = response
         overtaken, was_following = request is not self.window.in_flight, self.window.following
+        was_live = self.window.at_live_edge
         if fails or page == GONE:
             self.window.failed(request, gone=not fails)
             change = Change()
         else:
             change = self.window.loaded(request, page, self.held())
+        if fails:
+            assert self.window.at_live_edge == was_live
         if overtaken or fails:
             assert (list(change.added), list(change.dropped), change.view) == ([], [], None)
         if request.edge != ELSEWHERE:
@@ -196,7 +199,8 @@ class WindowMachine(RuleBasedStateMachine):
         """With a working network and a reader at rest, it goes quiet and agrees with the store."""
         if not hasattr(self, "window"):
             return
-        self.the_reader_retries(ELSEWHERE)
+        for edge in (ELSEWHERE, NEWER):
+            self.the_reader_retries(edge)
         for _ in range(500):
             if self.channel:
                 self.the_channel_speaks()

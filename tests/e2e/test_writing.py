@@ -234,3 +234,21 @@ def test_an_open_fold_stays_open_when_the_connection_returns(tab):
         tab.streaming.evaluate("bubble => bubble.classList.add('former')")
         tab.page.evaluate("dispatchEvent(new Event('online'))")
         expect(tab.page.locator(".former")).to_have_count(0)
+
+
+def test_a_long_catch_up_that_fails_once_leaves_the_reply_being_read_alone(new_tab):
+    tab = new_tab(rounds(8, PARAGRAPH))
+    line = Line(tab.page)
+    tab.open().send("Go on.")
+    tab.say(PARAGRAPH * 20 + "So far.")
+    with tab.watch() as view, tab.gate("after") as missed:
+        view.reader.wheel(-300)
+        line.cut()
+        last = [tab.post(f"Missed {n}") for n in range(15)][-1]
+        line.down = False
+        missed.fail(500)
+        tab.action("retry").dispatch_event("click")
+        missed.open()
+        expect(tab.bubble(last)).to_be_attached()
+    expect(tab.streaming).to_be_in_viewport()
+    tab.assert_contiguous()

@@ -87,7 +87,7 @@ class Window:
         (self._approached.add if near else self._approached.discard)(edge)
 
     def latest(self, refresh: bool = False) -> Change:
-        if refresh or self.stale or not self.at_live_edge:
+        if refresh or self.stale or NEWER in self.failures or not self.at_live_edge:
             return self._overtake(Request(LATEST))
         self._overtake(None)
         return self._go(Change(), BOTTOM)
@@ -141,7 +141,7 @@ class Window:
         if request.target != self.items[-1].cursor:
             return Change()
         self.items, self.stale = self.items + page.items, False
-        self._learn(page)
+        self._learn(page, catching_up=self.at_live_edge)
         return self._recycle(page.items, NEWER, held)
 
     def failed(self, request: Request, gone: bool = False) -> None:
@@ -154,8 +154,6 @@ class Window:
                 self.stale, self._mending = True, False
             return
         self.failures[request.edge] = request
-        if request.kind == AFTER:
-            self._leave_live_edge()
 
     def arrived(self, item: Item, revision: int, held: Held, watched: bool = False) -> Change:
         """`watched` marks a reply that has been on the page while it streamed."""
@@ -217,7 +215,7 @@ class Window:
         far_behind = self.following and self.length - self.last_position > self.page_size
         if self.stale or (self.behind and (far_behind or not self.items)):
             return None if ELSEWHERE in self.failures else Request(LATEST)
-        if self.behind:
+        if self.behind and NEWER not in self.failures:
             return Request(AFTER, self.items[-1].cursor)
         for edge, kind, cursor in (
             (OLDER, BEFORE, self.older_cursor),
@@ -251,18 +249,17 @@ class Window:
             target = next(item for item in self.items if item.turn >= number)
         return self._go(change, target.id if target else BOTTOM)
 
-    def _learn(self, page: Page) -> None:
-        """Takes in a page that ends the window."""
+    def _learn(self, page: Page, catching_up: bool = False) -> None:
+        """Takes in a page that ends the window.
+
+        Catching up stays at the live edge throughout, or a reply that is being read would vanish.
+        """
         if page.revision > self.revision:
             self.revision, self.length = page.revision, 0
-        self.length = max(self.length, self.last_position)
-        self.newer_cursor = page.newer_cursor
+        self.length = max(self.length, self.last_position + (page.newer_cursor is not None))
+        self.newer_cursor = None if catching_up else page.newer_cursor
         if not self.at_live_edge:
             self.follow.set(False)
-
-    def _leave_live_edge(self) -> None:
-        self.newer_cursor = self.items[-1].cursor
-        self.follow.set(False)
 
     def _recycle(self, added: "list[Item]", edge: str, held: Held) -> Change:
         before = self.items
@@ -272,7 +269,8 @@ class Window:
             self.older_cursor = self.items[0].cursor
             self.failures.pop(OLDER, None)
         if tail:
-            self._leave_live_edge()
+            self.newer_cursor = self.items[-1].cursor
+            self.follow.set(False)
             self.failures.pop(NEWER, None)
         gone = before[:head] + before[len(before) - tail :]
         if added or gone:
