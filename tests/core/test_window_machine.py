@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from steadychat.core.items import BOTTOM, ELSEWHERE, NEWER, OLDER, Change, Held, Item, Page
 from steadychat.core.window import Window
 
-PAGE, MAX = 3, 7
+PAGE, MAX = 3, 6
 GONE = "gone"
 fractions = st.floats(0, 1, exclude_max=True)
 
@@ -137,6 +137,19 @@ class WindowMachine(RuleBasedStateMachine):
         self.window.approach(NEWER, item is self.dom[-1])
         self.apply(self.window.rest(self.held()))
 
+    @precondition(lambda self: self.dom)
+    @rule(to=st.sampled_from([0, 0.99]), pages=st.integers(1, 3), then_write=st.booleans())
+    def the_reader_pages_on_a_quick_network(self, to, pages, then_write):
+        """A shortcut to a full window, and to a message that overtakes a page of it."""
+        for _ in range(pages):
+            self.drain()
+            if self.dom:
+                self.the_reader_scrolls(to, select=False)
+        if then_write and self.dom:
+            self.the_reader_scrolls(0.99 - to, select=False)
+            self.a_message_is_written()
+            self.the_channel_speaks()
+
     @precondition(lambda self: self.parent)
     @rule(to=fractions)
     def the_reader_jumps(self, to):
@@ -201,6 +214,12 @@ class WindowMachine(RuleBasedStateMachine):
             return
         for edge in (ELSEWHERE, NEWER):
             self.the_reader_retries(edge)
+        self.drain()
+        end = self.window.last_position
+        assert ids(self.dom) == ids(self.stored[end - len(self.dom) : end])
+        assert not self.window.at_live_edge or end == len(self.stored)
+
+    def drain(self):
         for _ in range(500):
             if self.channel:
                 self.the_channel_speaks()
@@ -209,13 +228,9 @@ class WindowMachine(RuleBasedStateMachine):
             elif self.answered:
                 self.a_response_comes(0, fails=False)
             else:
-                break
-        else:
-            raise AssertionError("the window never went quiet")
-        end = self.window.last_position
-        assert ids(self.dom) == ids(self.stored[end - len(self.dom) : end])
-        assert not self.window.at_live_edge or end == len(self.stored)
+                return
+        raise AssertionError("the window never went quiet")
 
 
 TestWindow = WindowMachine.TestCase
-TestWindow.settings = settings(max_examples=300, stateful_step_count=60)
+TestWindow.settings = settings(max_examples=500, stateful_step_count=60)

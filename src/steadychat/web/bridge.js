@@ -28,12 +28,12 @@ function firstBelow(node, y) {
   return low;
 }
 
-// The same all the way down, to a character or an element that shows no children.
+// The same all the way down, to a character or an element that shows no children. Nobody reads a button.
 function leafBelow(node, y, path = [], row = null) {
   let index = firstBelow(node, y);
   if (node.nodeType === 3) return index < node.length && { node, index, row, path: [...path, index] };
   const shut = !node.firstChild || node.matches("details:not([open])");
-  if (shut) return row && box(node, -1).bottom > y && { node, index: -1, row, path };
+  if (shut) return row && !node.matches("button") && box(node, -1).bottom > y && { node, index: -1, row, path };
   for (let child, leaf; (child = node.childNodes[index]); index++)
     if ((leaf = leafBelow(child, y, [...path, index], row ?? child))) return leaf;
   return null;
