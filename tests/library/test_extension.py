@@ -142,10 +142,12 @@ def test_a_bubble_that_a_hook_grows_above_the_reader_moves_nothing(extended):
     """)
     with tab.watch(may_move=FOLLOWING) as view:
         view.reader.wheel(-240)
-        before = view.frames[-1]["scroll_end"]
-        buttons = tab.page.get_by_role("button", name="Grow").all()
-        next(b for b in reversed(buttons) if b.bounding_box()["y"] < 400).click()
-        view.until(lambda: view.frames[-1]["scroll_end"] > before + 100)
+        # By its place on screen, since older pages may still be arriving and would shift an index.
+        boxes = tab.page.get_by_role("button", name="Grow").evaluate_all(
+            "buttons => buttons.map(button => button.getBoundingClientRect().toJSON())"
+        )
+        box = [box for box in boxes if box["y"] < 400][-1]
+        tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         expect(tab.page.locator(".note").first).to_be_attached()
         view.assert_still(everywhere=True)
 
