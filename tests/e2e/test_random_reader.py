@@ -152,7 +152,10 @@ class RandomReader:
 
 
 def starved(frame):
-    """The viewport has grown past an end of the window, whose next page is being withheld."""
+    """There is nothing to show: the viewport has outgrown a window whose next page is withheld,
+    or an edit of the first question has emptied the conversation."""
+    if not frame["count"]:
+        return frame["live_edge"]
     view = frame["view"]
     past_an_end = frame["last_bottom"] < view["bottom"] or frame["first_top"] > view["top"]
     return bool(frame["bubbles"]) and past_an_end
