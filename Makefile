@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := pyproject.toml $(wildcard runtimes/*.*)
+SOURCES := pyproject.toml $(wildcard web/runtimes/*.*)
 
 .PHONY: run setup test test-setup test-engines test-packaging lint bench
 

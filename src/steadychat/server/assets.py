@@ -6,8 +6,12 @@ Every address holds a hash of what it serves, so browsers may keep it for ever.
 import gzip
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
+import rcssmin
+import rjsmin
+from markupsafe import Markup as Safe
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
@@ -15,9 +19,8 @@ from starlette.types import Receive, Scope, Send
 
 from steadychat.server import packages
 from steadychat.server.settings import Settings
+from steadychat.server.web import PACKAGE, WEB
 
-PACKAGE = Path(__file__).parent.parent
-WEB = PACKAGE / "web"
 FOR_EVER = {"cache-control": "private, max-age=31536000, immutable", "vary": "accept-encoding"}
 # Python's own table lacks some of these, and Windows' registry gets others wrong.
 TYPES = {
@@ -25,6 +28,7 @@ TYPES = {
     ".mjs": "text/javascript",
     ".wasm": "application/wasm",
     ".json": "application/json",
+    ".woff2": "font/woff2",
 }
 UNUSED_PLUGINS = [
     "codemirror",
@@ -41,8 +45,9 @@ class Assets:
     """An ASGI app. It serves only what is in its table, so no path is ever taken from a request."""
 
     def __init__(self, settings: Settings) -> None:
-        [runtimes] = (WEB / "runtimes").iterdir()
-        paths = [*runtimes.glob("pyscript/*"), *runtimes.glob(f"{settings.runtime}/*")]
+        [runtimes] = (WEB / "runtimes" / "fetched").iterdir()
+        folders = ("pyscript", settings.runtime, "fonts")
+        paths = [path for folder in folders for path in runtimes.glob(f"{folder}/*")]
         self._files = {path.relative_to(runtimes.parent).as_posix(): path for path in paths}
         wheels = packages.gather(settings.packages)
         self._files |= {f"{_hash(wheel.read_bytes())}/{wheel.name}": wheel for wheel in wheels}
@@ -51,6 +56,9 @@ class Assets:
         self._source_gz = gzip.compress(self._source)
         self._source_name = f"{_hash(self._source)}/python.json"
 
+        self.style = _style(settings.theme, fonts=_address(f"{runtimes.name}/fonts/"))
+        self.script = Safe(rjsmin.jsmin((WEB / "bridge.js").read_text("utf-8")))
+        """These two go into the page's HTML, so that its first paint waits for no request."""
         self.source = _address(self._source_name)
         self.pyscript = _address(f"{runtimes.name}/pyscript/core.js")
         self.modules = self._addresses(".js", ".mjs")
@@ -81,6 +89,15 @@ class Assets:
                 self._files[f"{name}.gz" if zipped else name], 200, headers, kind
             )
         await response(scope, receive, send)
+
+
+def _style(theme: Mapping[str, str], fonts: str) -> Safe:
+    sheets = sorted((WEB / "styles").glob("*.css"))
+    css = "".join(sheet.read_text("utf-8") for sheet in sheets)
+    variables = "".join(f"{name}:{value};" for name, value in theme.items())
+    return Safe(
+        rcssmin.cssmin(css).replace('url("fonts/', f'url("{fonts}') + f":root{{{variables}}}"
+    )
 
 
 def _python_source(settings: Settings) -> bytes:

@@ -14,9 +14,9 @@ from markupsafe import Markup as Safe
 
 from steadychat.model import Message, Slice
 from steadychat.render import to_html
-from steadychat.server.assets import WEB
 from steadychat.server.marks import marked
 from steadychat.server.settings import Settings
+from steadychat.server.web import WEB
 from steadychat.store.history import Question
 from steadychat.store.matching import Query
 

@@ -2,8 +2,6 @@
 
 import base64
 import hashlib
-import re
-from functools import cache
 from typing import Annotated
 
 from fastapi import APIRouter, Cookie, Query
@@ -13,7 +11,6 @@ from markupsafe import Markup as Safe
 from steadychat.model import NotFound
 from steadychat.render import to_html
 from steadychat.server import landing
-from steadychat.server.assets import WEB
 from steadychat.server.settings import TURN_NAV_MAX, TURN_NAV_PAGE_SIZE, Settings
 from steadychat.server.visit import Visit
 from steadychat.store import conversations, drafts, history, matching
@@ -21,7 +18,6 @@ from steadychat.store import conversations, drafts, history, matching
 router = APIRouter(include_in_schema=False)
 
 SIDEBAR_PAGE_SIZE = 30
-STYLES = ("base", "thread", "prose", "panels")
 
 
 @router.get("/")
@@ -119,8 +115,7 @@ def _respond(
     visit: Visit, name: str, embedded: bool, status: int, **values: object
 ) -> HTMLResponse:
     services = visit.services
-    theme = "".join(f"{name}:{value};" for name, value in services.settings.theme.items())
-    style, script = _style(theme), _script()
+    style, script = services.assets.style, services.assets.script
     text = services.markup.templates.get_template(name).render(
         style=style, script=script, settings=services.settings, assets=services.assets, **values
     )
@@ -128,17 +123,6 @@ def _respond(
     # Not no-store, which would keep the page out of the back-forward cache.
     headers = {"content-security-policy": policy, "cache-control": "private, no-cache"}
     return HTMLResponse(text, status, headers)
-
-
-@cache
-def _style(theme: str) -> Safe:
-    css = "".join((WEB / "styles" / f"{name}.css").read_text("utf-8") for name in STYLES)
-    return Safe(re.sub(r"(?s)/\*.*?\*/|\n\s*", "", css) + f":root{{{theme}}}")
-
-
-@cache
-def _script() -> Safe:
-    return Safe(re.sub(r"(?m)^\s*(//.*\n)?", "", (WEB / "bridge.js").read_text("utf-8")))
 
 
 def _policy(settings: Settings, style: str, script: str, embedded: bool) -> str:

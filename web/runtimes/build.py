@@ -1,4 +1,4 @@
-"""The build hook that fetches the pinned browser runtimes, so that the wheel carries them."""
+"""The build hook: it fetches the pinned browser runtimes, and puts `web/` into the wheel."""
 
 import gzip
 import hashlib
@@ -25,15 +25,19 @@ COMPRESSIBLE = {".js", ".mjs", ".wasm", ".json"}
 
 class FetchRuntimes(BuildHookInterface):
     def initialize(self, version, build_data):
-        source = Path(self.root, "runtimes")
+        source = Path(self.root, "web", "runtimes")
         digest = hashlib.sha256(b"".join((source / name).read_bytes() for name in PINS))
         # Named for its pins, so that browsers may cache it for ever.
-        target = Path(self.root, "src/steadychat/web/runtimes", digest.hexdigest()[:12])
+        target = source / "fetched" / digest.hexdigest()[:12]
         if not target.exists():
             with tempfile.TemporaryDirectory() as scratch:
                 fetched = fetch(source, Path(scratch))
                 shutil.rmtree(target.parent, ignore_errors=True)
                 shutil.copytree(fetched, target)
+        if version != "editable":  # An editable install reads `web/` where it is.
+            for path in (*(set(source.parent.iterdir()) - {source}), target):
+                inside = path.relative_to(self.root).as_posix()
+                build_data["force_include"][str(path)] = f"steadychat/{inside}"
 
 
 def fetch(source, scratch):
