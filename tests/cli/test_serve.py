@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
-from websockets.exceptions import InvalidStatus
 
 from steadychat.cli import main
 from steadychat.replies.keeper import INTERRUPTED
+from steadychat.server.sign_in import SIGNED_OUT
 from steadychat.store import Store, drafts, history
 from tests.server.clients import close_code, eventually
 
@@ -58,10 +58,9 @@ def test_beyond_loopback_everything_needs_the_printed_token(start, tmp_path):
     token, session = server.url.params["token"], server.url.path.removeprefix("/c/")
     browser = server.api(follow_redirects=True)
     for guess in ("", "雪", token[:-1]):
-        assert "token" in browser.get(server.url, params={"token": guess}).json()["detail"]
+        assert "token" in browser.get(server.url, params={"token": guess}).text
         assert browser.get("/sessions", params={"token": guess}).status_code == 401
-    with pytest.raises(InvalidStatus):
-        browser.socket(session)
+    assert close_code(browser.socket(session)) == SIGNED_OUT
 
     page = browser.get(server.url)
     assert (page.status_code, page.url.path, page.url.query) == (200, server.url.path, b"")

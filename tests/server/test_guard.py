@@ -12,6 +12,7 @@ from websockets.exceptions import InvalidStatus
 
 from steadychat import Chat
 from steadychat.server.live.reader import GONE
+from steadychat.server.sign_in import SIGNED_OUT
 from tests.server.clients import PREFIX, Api, close_code
 
 # The routes that take no conversation. A new one is tried as if it did until it is listed here.
@@ -20,6 +21,7 @@ UNSCOPED = {
     ("GET", "/health"),
     ("GET", "/openapi.json"),
     ("GET", "/static/{name}"),
+    ("GET", f"{PREFIX}/me"),
     ("GET", f"{PREFIX}/sessions"),
     ("POST", f"{PREFIX}/sessions"),
     ("POST", f"{PREFIX}/import"),
@@ -84,7 +86,7 @@ def test_lists_search_import_and_borrowed_ids_show_nothing_of_another_user(site,
 def test_every_route_but_health_needs_sign_in(site, session):
     with Api(site.address) as nobody:
         for method, path in routes(site.chat):
-            expected = 200 if path == "/health" else 403 if method == "SOCKET" else 401
+            expected = 200 if path == "/health" else SIGNED_OUT if method == "SOCKET" else 401
             assert attempt(nobody, method, path, session) == expected, path
 
 

@@ -19,8 +19,8 @@ from steadychat.cli.options import default_db
 from steadychat.model import LOCAL_USER, ChatError
 from steadychat.replies.openai import OpenAIResponder
 from steadychat.server.chat import Chat
-from steadychat.server.guard import is_loopback
-from steadychat.server.token import Token
+from steadychat.server.local import is_loopback
+from steadychat.server.token import HINT, Token
 from steadychat.store import Store, conversations
 
 HANDOVER = "STEADYCHAT_SERVE"
@@ -75,11 +75,12 @@ def _build(
     logging.basicConfig(format="%(levelname)s: %(message)s")
     gate = Token(token) if token else None
     settings["identify"] = gate and gate.identify
+    strings = {"signed_out_hint": HINT}
     if model:
         responder = OpenAIResponder(model, base_url=base_url)
-        chat = Chat(responder, summarise=responder, **settings)
+        chat = Chat(responder, summarise=responder, strings=strings, **settings)
     else:
-        chat = Chat(demo.respond, strings={"notice": DEMO_NOTICE}, **settings)
+        chat = Chat(demo.respond, strings={**strings, "notice": DEMO_NOTICE}, **settings)
     gc.freeze()  # Or each full collection would stall every request to walk the imported libraries.
     return chat, gate.exchange(chat) if gate else chat
 

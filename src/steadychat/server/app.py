@@ -21,6 +21,7 @@ from steadychat.server.api.shapes import Error
 from steadychat.server.guard import Guard
 from steadychat.server.live import socket
 from steadychat.server.services import Services
+from steadychat.server.visit import Visit
 
 log = logging.getLogger("steadychat")
 
@@ -55,6 +56,11 @@ def build(services: Services) -> FastAPI:
         app.include_router(module.router, prefix="/api/v1/chat")
     app.routes.append(Route("/static/{name:path}", services.assets, methods=["GET"]))
 
+    @app.get("/api/v1/chat/me")
+    async def me(visit: Visit) -> dict[str, str]:
+        """An opaque key for whoever is signed in. An open page checks that it is still the same."""
+        return {"user": visit.user_key}
+
     @app.get("/health")
     def health() -> dict[str, str]:
         """200 while the database answers, else 503. The only route that needs no sign-in."""
@@ -64,7 +70,7 @@ def build(services: Services) -> FastAPI:
 
     as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")
     app.add_middleware(GZipMiddleware, compresslevel=5, exclude_content_types=as_they_are)
-    app.add_middleware(Guard, settings=services.settings)
+    app.add_middleware(Guard, services=services)
     return app
 
 

@@ -39,6 +39,7 @@ class Chat:
         db: str | PathLike[str] = "chat.db",
         *,
         identify: Identify | None = None,
+        login_url: str | None = None,
         title: str = "steadychat",
         system_prompt: str = "",
         summarise: Responder | None = None,
@@ -57,6 +58,7 @@ class Chat:
     ) -> None:
         settings = Settings(
             identify=identify,
+            login_url=login_url,
             title=title,
             system_prompt=system_prompt,
             summarise=summarise,

@@ -1,47 +1,29 @@
 """The one gate before every route, page, file and socket. It decides who is asking."""
 
-import inspect
-import ipaddress
-from contextlib import suppress
-from urllib.parse import urlsplit
-
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
+from starlette.websockets import WebSocket, WebSocketClose
 
-from steadychat.model import LOCAL_USER, MAX_MESSAGE_CHARACTERS, ChatError, TooLarge
-from steadychat.server.settings import Settings
+from steadychat.model import MAX_MESSAGE_CHARACTERS
+from steadychat.server import signed_out
+from steadychat.server.live.reader import TRY_AGAIN
+from steadychat.server.local import require_local
+from steadychat.server.services import Services
+from steadychat.server.sign_in import SIGN_IN, SIGNED_OUT, SignIn
 from steadychat.transfer import MAX_FILE_BYTES
 
-USER = "steadychat.user"
 MAX_JSON_BYTES = 12 * MAX_MESSAGE_CHARACTERS + 10_000  # JSON may spell an emoji in 12 bytes.
-PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"same-origin")]
 
 
-class Forbidden(ChatError):
-    status = 403
-
-
-class SignedOut(ChatError):
-    status = 401
-
-
-def is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        address = ipaddress.ip_address(host or "")
-        return (getattr(address, "ipv4_mapped", None) or address).is_loopback
-    return host == "localhost"
-
-
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, services: Services) -> None:
         self.app = app
-        self.settings = settings
+        self.services = services
+        self.settings = services.settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -54,56 +36,56 @@ class Guard:
                     headers.append((b"cache-control", b"no-store"))
             await send(message)
 
-        connection = HTTPConnection(scope)
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
-        limit = MAX_FILE_BYTES if path == "/api/v1/chat/import" else MAX_JSON_BYTES
-        app: ASGIApp = RequestBodyLimitMiddleware(self.app, limit)
-        try:
-            self._check_origin(connection)
-            if not (path == "/health" and self.settings.identify):  # A monitor cannot sign in.
-                scope[USER] = await self._identify(connection)
-            if int(connection.headers.get("content-length", 0)) > limit:
-                raise TooLarge(f"This request may have {limit:,} bytes at most.")
-        except ChatError as error:
-            app = _refusal(scope, HTTPException(error.status, str(error)))
-        except HTTPException as error:  # How a FastAPI app's own sign-in code refuses.
-            app = _refusal(scope, error)
+        app = await self._choose(HTTPConnection(scope))
         return await app(scope, receive, send_marked)
 
-    def _check_origin(self, connection: HTTPConnection) -> None:
+    async def _choose(self, connection: HTTPConnection) -> ASGIApp:
+        """The app, or what answers in its place."""
+        scope = connection.scope
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        try:
+            self._check_source(connection)
+        except HTTPException as error:
+            return WebSocketClose(1008) if scope["type"] == "websocket" else _json(error)
+        try:
+            if path != "/health":  # A monitor cannot sign in.
+                sign_in = SignIn(self.settings.identify, scope)
+                await sign_in.establish()
+                scope[SIGN_IN] = sign_in
+        except HTTPException as error:  # Also how a FastAPI app's own sign-in code refuses.
+            return self._refuse(connection, path, error)
+        limit = MAX_FILE_BYTES if path == "/api/v1/chat/import" else MAX_JSON_BYTES
+        if int(connection.headers.get("content-length", 0)) > limit:
+            return _json(HTTPException(413, f"This request may have {limit:,} bytes at most."))
+        return RequestBodyLimitMiddleware(self.app, limit)
+
+    def _check_source(self, connection: HTTPConnection) -> None:
+        if self.settings.identify is None:
+            require_local(connection)
         origin, host = connection.headers.get("origin"), connection.headers.get("host")
         if origin not in (None, f"http://{host}", f"https://{host}", *self.settings.origins):
-            raise Forbidden("The request's Origin is neither this host nor a listed origin.")
+            raise HTTPException(
+                403, "The request's Origin is neither this host nor a listed origin."
+            )
 
-    async def _identify(self, connection: HTTPConnection) -> str:
-        identify = self.settings.identify
-        if identify is None:
-            _require_local(connection)
-            return LOCAL_USER
-        if inspect.iscoroutinefunction(identify):
-            user = await identify(connection)
-        else:
-            user = await run_in_threadpool(identify, connection)
-            user = await user if inspect.isawaitable(user) else user
-        if user is None or user == "":
-            raise SignedOut("Sign in first.")
-        if not isinstance(user, str):  # False, or an anonymous user object, must not become an id.
-            raise TypeError(f"`identify` must return a str or None, not {type(user).__name__}.")
-        return user
+    def _refuse(self, connection: HTTPConnection, path: str, error: HTTPException) -> ASGIApp:
+        async def close(scope: Scope, receive: Receive, send: Send) -> None:
+            # A browser shows its page the close code, but no HTTP status.
+            socket = WebSocket(scope, receive, send)
+            await socket.accept()
+            await socket.close(close_code(error))
+
+        if connection.scope["type"] == "websocket":
+            return close
+        if error.status_code == 401 and signed_out.wants_a_page(connection, path):
+            return signed_out.respond(self.services, connection, path, error.headers or {})
+        return _json(error)
 
 
-def _refusal(scope: Scope, error: HTTPException) -> ASGIApp:
-    if scope["type"] == "websocket":
-        return WebSocketClose(1008)
+def close_code(refusal: HTTPException) -> int:
+    """A sign-in service that is busy or down has signed nobody out."""
+    return TRY_AGAIN if refusal.status_code == 429 or refusal.status_code >= 500 else SIGNED_OUT
+
+
+def _json(error: HTTPException) -> ASGIApp:
     return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
-
-
-def _require_local(connection: HTTPConnection) -> None:
-    # A proxy on this machine connects from loopback on behalf of anyone.
-    proxied = any(name in connection.headers for name in PROXY_HEADERS)
-    if proxied or not is_loopback(connection.client and connection.client.host):
-        raise Forbidden("Without sign-in, only this machine is served. See `identify`.")
-    with suppress(ValueError):
-        if is_loopback(urlsplit("//" + connection.headers.get("host", "")).hostname):
-            return
-    raise Forbidden("Without sign-in, the Host must be localhost or a loopback address.")

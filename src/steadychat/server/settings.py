@@ -23,6 +23,7 @@ _ORIGIN = re.compile(r"https?://[\w.\-\[\]:]+")
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     identify: Identify | None
+    login_url: str | None
     title: str
     system_prompt: str
     summarise: Responder | None
@@ -42,6 +43,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "wording", {**STRINGS, **self.strings})
+        if self.login_url is not None:
+            if not re.fullmatch(r"(/|https?://[\w\[])\S*", self.login_url):
+                raise ValueError("`login_url` starts with / or https://, and has no spaces.")
+            if self.identify is None:
+                raise ValueError("`login_url` needs `identify`, which says who is signed in.")
         if not 1 <= self.page_size <= MAX_PAGE_SIZE:
             raise ValueError(f"The page size must be from 1 to {MAX_PAGE_SIZE}.")
         if self.window_max < 2 * self.page_size:

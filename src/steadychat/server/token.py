@@ -9,7 +9,9 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from steadychat.model import LOCAL_USER
-from steadychat.server.guard import SignedOut
+from steadychat.server.sign_in import KEY_SALT, SignedOut
+
+HINT = "Open the address that the server printed, with its token."
 
 
 class Token:
@@ -17,8 +19,9 @@ class Token:
         if not re.fullmatch(r"[\w.~-]{16,}", secret, re.ASCII):
             raise ValueError("A token needs at least 16 letters, digits, dashes or underscores.")
         self._secret = secret
+        self._digest = hashlib.sha256(secret.encode()).hexdigest()
         # Cookies ignore ports, so two servers on one host need different names.
-        self._cookie = f"steadychat-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
+        self._cookie = f"steadychat-{self._digest[:8]}"
 
     async def identify(self, connection: HTTPConnection) -> str:
         offered = [
@@ -27,7 +30,8 @@ class Token:
             connection.query_params.get("token", ""),
         ]
         if not any(map(self._is_right, offered)):
-            raise SignedOut("Open the address that the server printed, with its token.")
+            raise SignedOut(HINT)
+        connection.scope[KEY_SALT] = self._digest
         return LOCAL_USER
 
     def exchange(self, app: ASGIApp) -> ASGIApp:

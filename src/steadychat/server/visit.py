@@ -7,15 +7,23 @@ from typing import Annotated
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from steadychat.server.guard import USER
 from steadychat.server.services import Services
+from steadychat.server.sign_in import SIGN_IN, SignIn
 from steadychat.store import Thread
 
 
 @dataclass(frozen=True, slots=True)
 class _Visit:
     services: Services
-    user: str
+    sign_in: SignIn
+
+    @property
+    def user(self) -> str:
+        return self.sign_in.user
+
+    @property
+    def user_key(self) -> str:
+        return self.sign_in.key
 
     def reading(self, session_id: str) -> AbstractContextManager[Thread]:
         return self.services.store.reading(self.user, session_id)
@@ -25,7 +33,7 @@ class _Visit:
 
 
 async def _visit(connection: HTTPConnection) -> _Visit:
-    return _Visit(connection.app.state.services, connection.scope[USER])
+    return _Visit(connection.app.state.services, connection.scope[SIGN_IN])
 
 
 Visit = Annotated[_Visit, Depends(_visit)]

@@ -5,9 +5,12 @@ from contextlib import suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from sqlalchemy.exc import SQLAlchemyError
+from starlette.exceptions import HTTPException
 
 from steadychat.model import NotFound
+from steadychat.server.guard import close_code
 from steadychat.server.live.reader import GONE, STALLED_SECONDS, TOO_MANY, TRY_AGAIN, Reader
+from steadychat.server.sign_in import SignIn
 from steadychat.server.visit import Visit
 
 router = APIRouter()
@@ -30,12 +33,12 @@ async def live(visit: Visit, socket: WebSocket, session_id: str) -> None:
     with suppress(WebSocketDisconnect, TimeoutError):
         if code is None:
             with hub.attend(visit.user, session_id) as reader:
-                code = await _forward(reader, socket)
+                code = await _forward(reader, socket, visit.sign_in)
         if code is not None:
             await asyncio.wait_for(socket.close(code), STALLED_SECONDS)
 
 
-async def _forward(reader: Reader, socket: WebSocket) -> int | None:
+async def _forward(reader: Reader, socket: WebSocket, sign_in: SignIn) -> int | None:
     """Returns the code to close with, or None if the page has gone."""
 
     async def until_gone() -> None:
@@ -43,9 +46,16 @@ async def _forward(reader: Reader, socket: WebSocket) -> int | None:
             pass
         reader.close(TRY_AGAIN)
 
+    async def send(frame: str) -> None:
+        await sign_in.confirm()  # Here and not on a timer, so that nothing runs at rest.
+        await socket.send_text(frame)
+
     watching = asyncio.create_task(until_gone())
     try:
-        code = await reader.forward(socket.send_text)
-        return None if watching.done() else code
+        code = await reader.forward(send)
+    except HTTPException as refusal:
+        code = close_code(refusal)
     finally:
+        gone = watching.done()
         watching.cancel()
+    return None if gone else code
