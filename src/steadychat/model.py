@@ -35,6 +35,16 @@ class TooMany(ChatError):
     status = 429
 
 
+class Unavailable(ChatError):
+    """The database cannot be written for now. The same request may succeed later."""
+
+    status = 503
+
+
+class DiskFull(Unavailable):
+    status = 507
+
+
 @dataclass(frozen=True, slots=True)
 class NewMessage:
     """A message that has no place in a conversation yet."""

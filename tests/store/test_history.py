@@ -16,16 +16,16 @@ from tests.store.helpers import contents, seed, write
 
 def test_paging_back_and_forth_passes_every_message_once(store):
     session = seed(store, 23)
-    with store.reading("ann", session) as thread:
-        page = history.page(thread, 5)
+    with store.reading("ann", session) as conversation:
+        page = history.page(conversation, 5)
         assert page.newer_cursor is None
         seen = page.items
         while page.older_cursor:
-            page = history.page(thread, 5, before=page.older_cursor)
+            page = history.page(conversation, 5, before=page.older_cursor)
             seen = page.items + seen
         again = page.items
         while page.newer_cursor:
-            page = history.page(thread, 5, after=page.newer_cursor)
+            page = history.page(conversation, 5, after=page.newer_cursor)
             again = again + page.items
     assert [m.content for m in seen] == [f"m{n}" for n in range(1, 24)]
     assert again == seen
@@ -34,20 +34,20 @@ def test_paging_back_and_forth_passes_every_message_once(store):
 @pytest.mark.parametrize(("target", "first"), [(1, 1), (4, 1), (12, 8), (22, 14), (23, 14)])
 def test_around_is_a_full_page_with_its_message_near_the_middle(store, target, first):
     session = seed(store, 23)
-    with store.reading("ann", session) as thread:
-        everything = history.page(thread, 100).items
-        page = history.page(thread, 10, around=everything[target - 1].id)
+    with store.reading("ann", session) as conversation:
+        everything = history.page(conversation, 100).items
+        page = history.page(conversation, 10, around=everything[target - 1].id)
     assert [m.position for m in page.items] == list(range(first, first + 10))
     assert (page.older_cursor is None, page.newer_cursor is None) == (first == 1, first == 14)
 
 
 def test_questions_page_both_ways_and_around_a_number(store):
     session = seed(store, 60)
-    with store.reading("ann", session) as thread:
-        latest = history.questions(thread, 12)
-        earlier = history.questions(thread, 12, before=latest.older_cursor)
-        later = history.questions(thread, 12, after=earlier.newer_cursor)
-        first = history.questions(thread, 12, number=1)
+    with store.reading("ann", session) as conversation:
+        latest = history.questions(conversation, 12)
+        earlier = history.questions(conversation, 12, before=latest.older_cursor)
+        later = history.questions(conversation, 12, after=earlier.newer_cursor)
+        first = history.questions(conversation, 12, number=1)
     assert [q.number for q in earlier.items + latest.items] == list(range(7, 31))
     assert later == latest
     assert (first.items[0].preview, first.older_cursor) == ("m1", None)
@@ -56,66 +56,69 @@ def test_questions_page_both_ways_and_around_a_number(store):
 def test_order_ignores_times(store):
     session = seed(store, 0)
     times = [datetime(year, 1, 1, tzinfo=UTC) for year in (2030, 1960, 1960)]
-    with store.writing("ann", session) as thread:
-        thread.append([NewMessage("user", str(n), created_at=t) for n, t in enumerate(times)])
-        assert [m.created_at for m in history.page(thread, 9).items] == times
+    with store.writing("ann", session) as conversation:
+        conversation.append([NewMessage("user", str(n), created_at=t) for n, t in enumerate(times)])
+        assert [m.created_at for m in history.page(conversation, 9).items] == times
 
 
 def test_concurrent_writers_hide_nothing_from_a_cursor(store):
     session = seed(store, 1)
-    with store.reading("ann", session) as thread:
-        seen = history.page(thread, 1).items
+    with store.reading("ann", session) as conversation:
+        seen = history.page(conversation, 1).items
     with ThreadPoolExecutor(4) as pool:
         writes = [pool.submit(write, store, session, f"w{n}") for n in range(40)]
         finished = False
         while not finished:
             finished = all(future.done() for future in writes)
-            with store.reading("ann", session) as thread:
-                seen += history.page(thread, 100, after=seen[-1].cursor).items
+            with store.reading("ann", session) as conversation:
+                seen += history.page(conversation, 100, after=seen[-1].cursor).items
     assert [m.position for m in seen] == list(range(1, 42))
 
 
 def test_a_cut_is_set_aside_and_every_version_comes_back(store):
     session = seed(store, 6)
-    with store.writing("ann", session) as thread:
-        original = history.page(thread, 10).items
-        inner = cuts.truncate(thread, original[4].id)
-        assert cuts.unanswered(thread) == inner
-        [edit] = thread.append([NewMessage("user", "edit")])
-        assert history.one(thread, edit).versions == (inner, edit)
+    with store.writing("ann", session) as conversation:
+        original = history.page(conversation, 10).items
+        inner = cuts.truncate(conversation, original[4].id)
+        assert cuts.unanswered(conversation) == inner
+        [edit] = conversation.append([NewMessage("user", "edit")])
+        assert history.one(conversation, edit).versions == (inner, edit)
         with pytest.raises(Conflict):
-            history.page(thread, 5, before=original[5].cursor)
-        cuts.truncate(thread, original[2].id)
-        [other] = thread.append([NewMessage("user", "other")])
-        assert contents(thread) == ["m1", "m2", "other"]
-        assert cuts.restore(thread, inner) == other  # Its parent comes back with it.
-        assert contents(thread) == [m.content for m in original]
-        assert cuts.restore(thread, inner) is None
-        cuts.restore(thread, edit)
-        assert contents(thread) == ["m1", "m2", "m3", "m4", "edit"]
-        cuts.restore(thread, other)
-        assert contents(thread) == ["m1", "m2", "other"]
+            history.page(conversation, 5, before=original[5].cursor)
+        cuts.truncate(conversation, original[2].id)
+        [other] = conversation.append([NewMessage("user", "other")])
+        assert contents(conversation) == ["m1", "m2", "other"]
+        assert cuts.restore(conversation, inner) == other  # Its parent comes back with it.
+        assert contents(conversation) == [m.content for m in original]
+        assert cuts.restore(conversation, inner) is None
+        cuts.restore(conversation, edit)
+        assert contents(conversation) == ["m1", "m2", "m3", "m4", "edit"]
+        cuts.restore(conversation, other)
+        assert contents(conversation) == ["m1", "m2", "other"]
 
 
 def test_a_cut_keeps_the_running_reply_it_stopped(store):
     session = seed(store, 1)
-    with store.writing("ann", session) as thread:
-        draft = drafts.begin(thread)
-        drafts.save(thread.connection, {draft: [("text", "half")]})
-        cuts.restore(thread, cuts.truncate(thread, thread.tail().id))
-        reply = history.one(thread, draft)
+    with store.writing("ann", session) as conversation:
+        draft = drafts.begin(conversation)
+        drafts.save(conversation.connection, {draft: [("text", "half")]})
+        cuts.restore(conversation, cuts.truncate(conversation, conversation.tail().id))
+        reply = history.one(conversation, draft)
     assert (reply.content, reply.status, reply.position) == ("half", "stopped", 2)
 
 
 def test_deleting_a_conversation_leaves_nothing(store):
     session = seed(store, 4)
-    with store.writing("ann", session) as thread:
-        passages.save_summary(thread, next(passages.walk(thread)), 10, "summary")
-        cuts.truncate(thread, thread.tail().id)
-        drafts.save(thread.connection, {drafts.begin(thread): [("text", "half")]})
-        conversations.delete(thread)
+    with store.writing("ann", session) as conversation:
+        passages.save_summary(conversation, next(passages.walk(conversation)), 10, "summary")
+        cuts.truncate(conversation, conversation.tail().id)
+        drafts.save(conversation.connection, {drafts.begin(conversation): [("text", "half")]})
+        conversations.delete(conversation)
     with store.snapshot() as connection:
-        for table in [*schema.metadata.sorted_tables, schema.search]:
+        for table in {*schema.metadata.sorted_tables, schema.search} - {
+            schema.version,
+            schema.list_versions,
+        }:
             assert connection.execute(sa.select(table)).all() == [], table.name
 
 

@@ -48,18 +48,20 @@ def test_hits_are_paged_newest_first_and_scoped(store):
     rest = find(store, "word", limit=4, before=first.next_cursor)
     assert [hit.session_id for hit in first.items + rest.items] == [other] + [mine] * 5
     assert rest.next_cursor is None
-    with store.reading("ann", other) as thread:
-        hits = search.find(thread.connection, "ann", Query("word"), 9, within=thread).items
+    with store.reading("ann", other) as conversation:
+        hits = search.find(
+            conversation.connection, "ann", Query("word"), 9, within=conversation
+        ).items
     assert [hit.preview for hit in hits] == ["word other"]
 
 
 def test_search_follows_cuts_and_restores(store):
     session = seed(store, ["needle"])
-    with store.writing("ann", session) as thread:
-        cut = cuts.truncate(thread, thread.tail().id)
+    with store.writing("ann", session) as conversation:
+        cut = cuts.truncate(conversation, conversation.tail().id)
     assert find(store, "needle").items == []
-    with store.writing("ann", session) as thread:
-        cuts.restore(thread, cut)
+    with store.writing("ann", session) as conversation:
+        cuts.restore(conversation, cut)
     assert len(find(store, "needle").items) == 1
 
 

@@ -10,9 +10,10 @@ import sqlalchemy as sa
 
 from steadychat.model import ChatError, Conflict, Message, Slice, shorten
 from steadychat.store import cursors
+from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import IS_LIVE_QUESTION, OPENS_A_CUT, bodies, messages
-from steadychat.store.thread import Row, Thread
 
+PAGE_CHARACTERS = 2_000_000
 Query = sa.Select[*tuple[Any, ...]]
 
 
@@ -32,60 +33,66 @@ def with_text(*columns: sa.ColumnElement[Any]) -> Query:
     return sa.select(messages, *texts)
 
 
-_MESSAGES = with_text(bodies.c.content, bodies.c.reasoning)
+_TEXTS = with_text(bodies.c.content, bodies.c.reasoning)
 _QUESTIONS = with_text(sa.func.substr(bodies.c.content, 1, 400).label("opening"))
 
 
 def page(
-    thread: Thread,
+    conversation: OpenConversation,
     limit: int,
     before: str | None = None,
     after: str | None = None,
     around: str | None = None,
     question: int | None = None,
+    *,
+    max_characters: float = PAGE_CHARACTERS,
 ) -> Slice[Message]:
-    """With `question`, the page around the question of that number; 0 is the very start."""
-    _one_position(before=before, after=after, around=around, question=question)
+    """With `question`, the page around the question of that number; 0 is the very start.
+
+    It has fewer than `limit` messages if they would exceed `max_characters`, but at least one.
+    """
+    cursors.require_one_position(before=before, after=after, around=around, question=question)
     if around is not None:
-        pivot: Row | None = thread.find(around)
+        pivot: Row | None = conversation.find(around)
     elif question is not None:
-        pivot = _question(thread, question)
+        pivot = _question(conversation, question)
     else:
-        pivot = _at_cursor(thread, before, after)
+        pivot = _at_cursor(conversation, before, after)
     if pivot is None:
-        rows = _back(thread, thread.row.last_seq + 1, limit)
+        rows = _back(conversation, conversation.row.last_seq + 1, limit)
     elif before is not None:
-        rows = _back(thread, pivot.seq, limit)
+        rows = _back(conversation, pivot.seq, limit)
     elif after is not None:
-        rows = _on(thread, pivot.seq, limit)
+        rows = _on(conversation, pivot.seq, limit)
     else:
-        newer = min(limit // 2, thread.row.length - pivot.position)
-        rows = _back(thread, pivot.seq + 1, limit - newer)
-        rows += _on(thread, pivot.seq, limit - len(rows))
+        newer = min(limit // 2, conversation.row.length - pivot.position)
+        rows = _back(conversation, pivot.seq + 1, limit - newer)
+        rows += _on(conversation, pivot.seq, limit - len(rows))
+    rows = _nearest(rows, pivot.position if pivot else conversation.row.length, max_characters)
     # An empty page lies between the cursor's message and the end of the conversation.
     older = rows[0].position > 1 if rows else after is not None
-    newer_exist = rows[-1].position < thread.row.length if rows else before is not None
-    items = _messages(thread, rows)
+    newer_exist = rows[-1].position < conversation.row.length if rows else before is not None
+    items = _messages(conversation, rows)
     return Slice(
         items,
         (items[0].cursor if items else after) if older else None,
         (items[-1].cursor if items else before) if newer_exist else None,
-        thread.row.revision,
+        conversation.row.revision,
     )
 
 
 def questions(
-    thread: Thread,
+    conversation: OpenConversation,
     limit: int,
     before: str | None = None,
     after: str | None = None,
     number: int | None = None,
 ) -> Slice[Question]:
     """With `number`, the page around that question."""
-    tail = thread.tail()
+    tail = conversation.tail()
     count = tail.turn if tail else 0
-    _one_position(before=before, after=after, question=number)
-    pivot = _at_cursor(thread, before, after)
+    cursors.require_one_position(before=before, after=after, question=number)
+    pivot = _at_cursor(conversation, before, after)
     if pivot is None:
         last = count if number is None else min(count, max(limit, number + limit // 2))
         first = max(1, last - limit + 1)
@@ -94,78 +101,105 @@ def questions(
         first = max(1, last - limit + 1)
     else:
         first, last = pivot.turn + 1, min(count, pivot.turn + limit)
-    query = _QUESTIONS.where(thread.all, IS_LIVE_QUESTION, messages.c.turn.between(first, last))
+    query = _QUESTIONS.where(
+        conversation.all, IS_LIVE_QUESTION, messages.c.turn.between(first, last)
+    )
     items = [
-        Question(row.id, row.turn, shorten(row.opening), row.created_at, _cursor(thread, row))
-        for row in thread.connection.execute(query.order_by(messages.c.turn))
+        Question(row.id, row.turn, shorten(row.opening), row.created_at, _cursor(conversation, row))
+        for row in conversation.connection.execute(query.order_by(messages.c.turn))
     ]
     return Slice(
         items,
         (items[0].cursor if items else after) if first > 1 else None,
         (items[-1].cursor if items else before) if last < count else None,
-        thread.row.revision,
+        conversation.row.revision,
     )
 
 
-def one(thread: Thread, message_id: str) -> Message:
-    rows = thread.connection.execute(_MESSAGES.where(messages.c.id == message_id)).all()
-    return _messages(thread, rows)[0]
+def one(conversation: OpenConversation, message_id: str) -> Message:
+    rows = conversation.connection.execute(
+        sa.select(messages).where(messages.c.id == message_id)
+    ).all()
+    return _messages(conversation, rows)[0]
 
 
-def sent_as(thread: Thread, client_id: str) -> Message | None:
-    query = sa.select(messages.c.id).where(thread.all, messages.c.client_id == client_id)
-    message_id = thread.connection.scalar(query)
-    return None if message_id is None else one(thread, message_id)
+def sent_as(conversation: OpenConversation, client_id: str) -> Message | None:
+    query = sa.select(messages.c.id).where(conversation.all, messages.c.client_id == client_id)
+    message_id = conversation.connection.scalar(query)
+    return None if message_id is None else one(conversation, message_id)
 
 
-def _one_position(**positions: object) -> None:
-    if sum(position is not None for position in positions.values()) > 1:
-        raise ChatError(f"Give only one of {', '.join(positions)}.")
-
-
-def _question(thread: Thread, number: int) -> Row | None:
-    query = sa.select(messages).where(thread.live).order_by(messages.c.seq)
+def _question(conversation: OpenConversation, number: int) -> Row | None:
+    query = sa.select(messages).where(conversation.live).order_by(messages.c.seq)
     if number:
-        query = sa.select(messages).where(thread.all, IS_LIVE_QUESTION, messages.c.turn <= number)
+        query = sa.select(messages).where(
+            conversation.all, IS_LIVE_QUESTION, messages.c.turn <= number
+        )
         query = query.order_by(messages.c.turn.desc())
-    return thread.connection.execute(query.limit(1)).first()
+    return conversation.connection.execute(query.limit(1)).first()
 
 
-def _at_cursor(thread: Thread, before: str | None, after: str | None) -> Row | None:
+def _at_cursor(conversation: OpenConversation, before: str | None, after: str | None) -> Row | None:
     cursor = before if after is None else after
     if cursor is None:
         return None
-    [seq] = cursors.decode(cursor, thread.row.id)
-    if not 0 < seq <= thread.row.last_seq:
+    seq = cursors.decode(cursor, conversation.row.id)
+    if not 0 < seq <= conversation.row.last_seq:
         raise ChatError("The cursor points at no message.")
-    query = sa.select(messages).where(thread.live, messages.c.seq == seq)
-    row = thread.connection.execute(query).first()
+    query = sa.select(messages).where(conversation.live, messages.c.seq == seq)
+    row = conversation.connection.execute(query).first()
     if row is None:
         raise Conflict("The cursor points into messages that an edit has set aside.")
     return row
 
 
-def _back(thread: Thread, end: int, limit: int) -> list[Row]:
-    query = _MESSAGES.where(thread.live, messages.c.seq < end).order_by(messages.c.seq.desc())
-    return list(thread.connection.execute(query.limit(limit)))[::-1]
+def _back(conversation: OpenConversation, end: int, limit: int) -> list[Row]:
+    query = (
+        sa.select(messages)
+        .where(conversation.live, messages.c.seq < end)
+        .order_by(messages.c.seq.desc())
+    )
+    return list(conversation.connection.execute(query.limit(limit)))[::-1]
 
 
-def _on(thread: Thread, start: int, limit: int) -> list[Row]:
-    query = _MESSAGES.where(thread.live, messages.c.seq > start).order_by(messages.c.seq)
-    return list(thread.connection.execute(query.limit(limit)))
+def _on(conversation: OpenConversation, start: int, limit: int) -> list[Row]:
+    query = (
+        sa.select(messages)
+        .where(conversation.live, messages.c.seq > start)
+        .order_by(messages.c.seq)
+    )
+    return list(conversation.connection.execute(query.limit(limit)))
 
 
-def _cursor(thread: Thread, row: Row) -> str:
-    return cursors.encode(thread.row.id, row.seq)
+def _nearest(rows: list[Row], position: int, max_characters: float) -> list[Row]:
+    """The rows closest to `position` that fit, in order. They have no gap."""
+    kept: list[Row] = []
+    for row in sorted(rows, key=lambda row: (abs(row.position - position), -row.position)):
+        max_characters -= row.characters
+        if kept and max_characters < 0:
+            break
+        kept.append(row)
+    return sorted(kept, key=lambda row: row.position)
 
 
-def _messages(thread: Thread, rows: Sequence[Row]) -> list[Message]:
+def _cursor(conversation: OpenConversation, row: Row) -> str:
+    return cursors.encode(conversation.row.id, row.seq)
+
+
+def _messages(conversation: OpenConversation, rows: Sequence[Row]) -> list[Message]:
+    if not rows:
+        return []
+    run = (messages.c.cut == rows[0].cut) & messages.c.seq.between(rows[0].seq, rows[-1].seq)
+    texts = conversation.connection.execute(_TEXTS.where(conversation.all, run))
+    body = {row.pk: row for row in texts}
     rivals: defaultdict[int, set[tuple[int, str]]] = defaultdict(set)
-    if rows and thread.row.revision:
+    if conversation.row.revision:
         query = sa.select(messages.c.parent_seq, messages.c.seq, messages.c.id).where(
-            thread.all, OPENS_A_CUT, messages.c.parent_seq.in_([row.parent_seq for row in rows])
+            conversation.all,
+            OPENS_A_CUT,
+            messages.c.parent_seq.in_([row.parent_seq for row in rows]),
         )
-        for parent, seq, message_id in thread.connection.execute(query):
+        for parent, seq, message_id in conversation.connection.execute(query):
             rivals[parent].add((seq, message_id))
 
     def versions(row: Row) -> tuple[str, ...]:
@@ -176,14 +210,14 @@ def _messages(thread: Thread, rows: Sequence[Row]) -> list[Message]:
         Message(
             id=row.id,
             role=row.role,
-            content=row.content,
-            reasoning=row.reasoning,
+            content=body[row.pk].content,
+            reasoning=body[row.pk].reasoning,
             status=row.status,
             reason=row.reason,
             created_at=row.created_at,
             position=row.position,
             turn=row.turn,
-            cursor=_cursor(thread, row),
+            cursor=_cursor(conversation, row),
             versions=versions(row),
         )
         for row in rows

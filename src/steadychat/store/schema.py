@@ -1,7 +1,8 @@
 """The tables. A change here needs a migration in `migrations/versions`.
 
 A conversation's messages form a tree, of which one path is live. What a message inherits from its
-ancestors (`position`, `turn`, `reach`) therefore never changes, whatever is cut or restored later.
+ancestors (`position`, `turn`, `cumulative_size`) therefore never changes, whatever is cut or
+restored later.
 """
 
 from datetime import UTC, datetime, timedelta
@@ -35,8 +36,13 @@ def _child_of(column: str) -> sa.ForeignKey:
     return sa.ForeignKey(column, ondelete="CASCADE")
 
 
+# Alembic's record of the last migration.
+version = sa.Table(
+    "steadychat_version", metadata, sa.Column("version_num", sa.String(32), primary_key=True)
+)
+
 conversations = sa.Table(
-    "conversations",
+    "steadychat_conversations",
     metadata,
     sa.Column("pk", Key, primary_key=True),
     sa.Column("id", sa.Text, nullable=False, unique=True),
@@ -52,31 +58,56 @@ conversations = sa.Table(
     # How an import recognises a conversation that it has met before.
     sa.Column("source_key", sa.Text),
     sa.Column("source_state", sa.Text),
-    sa.Index("conversations_by_activity", "owner", "updated_at", "pk"),
-    sa.Index("conversations_by_source", "owner", "source_key", unique=True),
+    # Set while it is being written or deleted in many transactions: see `hidden`.
+    sa.Column("hidden_at", Instant),
+    # Hides only the messages with `staged_after` < seq <= `staged_to`, while an import adds them.
+    sa.Column("staged_at", Instant),
+    sa.Column("staged_after", sa.Integer),
+    sa.Column("staged_to", sa.Integer),
+    sa.Column("folded_title", sa.Text, nullable=False, server_default=""),
+    sa.Index("steadychat_conversations_by_activity", "owner", "updated_at", "id"),
+    sa.Index("steadychat_conversations_by_source", "owner", "source_key", unique=True),
+)
+
+IS_VISIBLE = conversations.c.hidden_at.is_(None)
+sa.Index(
+    "steadychat_hidden_conversations",
+    conversations.c.hidden_at,
+    sqlite_where=~IS_VISIBLE,
+    postgresql_where=~IS_VISIBLE,
+)
+
+# Counts the changes to each owner's list of conversations.
+list_versions = sa.Table(
+    "steadychat_list_versions",
+    metadata,
+    sa.Column("owner", sa.Text, primary_key=True),
+    sa.Column("version", sa.BigInteger, nullable=False),
 )
 
 # The text lives in `bodies`, so that setting messages aside rewrites only these short rows.
 messages = sa.Table(
-    "messages",
+    "steadychat_messages",
     metadata,
     sa.Column("pk", Key, primary_key=True),
     sa.Column("id", sa.Text, nullable=False, unique=True),
-    sa.Column("conversation", Key, _child_of("conversations.pk"), nullable=False),
+    sa.Column("conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False),
     sa.Column("seq", sa.Integer, nullable=False),
     sa.Column("parent_seq", sa.Integer, nullable=False),
     # LIVE, or the seq of the first message of the cut that holds this one.
     sa.Column("cut", sa.Integer, nullable=False),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("turn", sa.Integer, nullable=False),
-    # The size of the conversation up to this message's end, by `thread.size_of`.
-    sa.Column("reach", sa.BigInteger, nullable=False),
+    # The size of the conversation up to this message's end, by `size_of`.
+    sa.Column("cumulative_size", sa.BigInteger, nullable=False, key="reach"),
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("reason", sa.Text),
     sa.Column("created_at", Instant, nullable=False),
     sa.Column("client_id", sa.Text),
-    sa.Index("messages_in_order", "conversation", "cut", "seq", unique=True),
+    # The length of its content and reasoning, so that a page is sized before any text is read.
+    sa.Column("characters", sa.Integer, nullable=False, server_default="0"),
+    sa.Index("steadychat_messages_in_order", "conversation", "cut", "seq", unique=True),
 )
 
 # Literal, because a partial index serves only queries that repeat its condition.
@@ -85,10 +116,10 @@ OPENS_A_CUT = sa.text("cut = seq")
 IS_SET_ASIDE = sa.text("cut <> 0")
 
 for name, column, condition in [
-    ("questions_in_order", "turn", IS_LIVE_QUESTION),
-    ("cuts_by_parent", "parent_seq", OPENS_A_CUT),
-    ("set_aside_by_seq", "seq", IS_SET_ASIDE),
-    ("messages_by_client", "client_id", sa.text("client_id IS NOT NULL")),
+    ("steadychat_questions_in_order", "turn", IS_LIVE_QUESTION),
+    ("steadychat_cuts_by_parent", "parent_seq", OPENS_A_CUT),
+    ("steadychat_set_aside_by_seq", "seq", IS_SET_ASIDE),
+    ("steadychat_messages_by_client", "client_id", sa.text("client_id IS NOT NULL")),
 ]:
     sa.Index(
         name,
@@ -99,42 +130,69 @@ for name, column, condition in [
     )
 
 bodies = sa.Table(
-    "bodies",
+    "steadychat_bodies",
     metadata,
-    sa.Column("message", Key, _child_of("messages.pk"), primary_key=True),
+    sa.Column("message", Key, _child_of("steadychat_messages.pk"), primary_key=True),
     sa.Column("content", sa.Text, nullable=False),
     sa.Column("reasoning", sa.Text, nullable=False),
 )
 
-# A running reply. Its `id` becomes the message's, and `beat` grows while its process lives.
-drafts = sa.Table(
-    "drafts",
+# A running reply. Its `id` becomes the message's, and `heartbeat` grows while its process lives.
+running_replies = sa.Table(
+    "steadychat_running_replies",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("conversation", Key, _child_of("conversations.pk"), nullable=False, unique=True),
+    sa.Column(
+        "conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False, unique=True
+    ),
     sa.Column("saved", sa.Integer, nullable=False),
-    sa.Column("beat", sa.Integer, nullable=False),
+    sa.Column("heartbeat", sa.Integer, nullable=False, key="beat"),
 )
 
-draft_pieces = sa.Table(
-    "draft_pieces",
+reply_chunks = sa.Table(
+    "steadychat_reply_chunks",
     metadata,
-    sa.Column("draft", sa.Text, _child_of("drafts.id"), primary_key=True),
+    sa.Column(
+        "reply", sa.Text, _child_of("steadychat_running_replies.id"), primary_key=True, key="draft"
+    ),
     sa.Column("start", sa.Integer, primary_key=True),
-    sa.Column("pieces", sa.JSON, nullable=False),
+    sa.Column("chunks", sa.JSON, nullable=False, key="pieces"),
 )
 
 # A summary covers only its message's ancestors, so it is valid exactly while that message is live.
 summaries = sa.Table(
-    "summaries",
+    "steadychat_summaries",
     metadata,
     sa.Column("pk", Key, primary_key=True),
-    sa.Column("conversation", Key, _child_of("conversations.pk"), nullable=False),
-    sa.Column("message", Key, _child_of("messages.pk"), nullable=False, index=True),
-    sa.Column("reach", sa.BigInteger, nullable=False),
+    sa.Column("conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False),
+    sa.Column("message", Key, _child_of("steadychat_messages.pk"), nullable=False),
+    sa.Column("cumulative_size", sa.BigInteger, nullable=False, key="reach"),
     sa.Column("text", sa.Text, nullable=False),
-    sa.Index("summaries_by_reach", "conversation", "reach"),
+    sa.Index("steadychat_summaries_by_message", "message"),
+    sa.Index("steadychat_summaries_by_size", "conversation", "reach"),
 )
 
-# An FTS5 table in SQLite and a GIN-indexed tsvector in PostgreSQL; only migrations create it.
-search = sa.table("search", sa.column("rowid"), sa.column("terms"))
+drafts, draft_pieces = running_replies, reply_chunks
+
+# The search index is an FTS5 table in SQLite, and has a GIN-indexed tsvector in PostgreSQL.
+search = sa.table("steadychat_search", sa.column("rowid"), sa.column("terms"))
+SEARCH_DDL = {
+    "sqlite": [
+        """CREATE VIRTUAL TABLE steadychat_search
+           USING fts5(terms, detail=none, columnsize=0, tokenize="ascii tokenchars '_'")""",
+        """CREATE TRIGGER steadychat_search_follows_messages AFTER DELETE ON steadychat_messages
+           BEGIN DELETE FROM steadychat_search WHERE rowid = old.pk; END""",
+    ],
+    "postgresql": [
+        """CREATE TABLE steadychat_search (
+             rowid bigint PRIMARY KEY REFERENCES steadychat_messages (pk) ON DELETE CASCADE,
+             terms tsvector NOT NULL)""",
+        "CREATE INDEX steadychat_search_by_term ON steadychat_search USING gin (terms)",
+    ],
+}
+
+
+def create_all(connection: sa.Connection) -> None:
+    metadata.create_all(connection)
+    for statement in SEARCH_DDL[connection.dialect.name]:
+        connection.exec_driver_sql(statement)

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from steadychat.model import Listing, Role
 from steadychat.store import cursors, terms
 from steadychat.store.matching import Query
+from steadychat.store.open_conversation import OpenConversation
 from steadychat.store.schema import LIVE, bodies, conversations, messages, search
-from steadychat.store.thread import Thread
 
 MAX_ROUNDS = 50
 LEAD, TRAIL = 50, 110
@@ -32,9 +32,9 @@ def find(
     query: Query,
     limit: int,
     before: str | None = None,
-    within: Thread | None = None,
+    within: OpenConversation | None = None,
 ) -> Listing[Hit]:
-    [edge] = [2**62] if before is None else cursors.decode(before, "search")
+    edge = 2**62 if before is None else cursors.decode(before, "search")
     if not query:
         return Listing([], None)
     scope = terms.conversation_term(within.row.pk) if within else terms.owner_term(owner)
@@ -42,7 +42,9 @@ def find(
     candidates = candidates.order_by(search.c.rowid.desc())
     details = (
         sa.select(messages, bodies.c.content, conversations.c.title)
-        .add_columns(conversations.c.id.label("session_id"), conversations.c.owner)
+        .add_columns(
+            conversations.c.id.label("session_id"), conversations.c.owner, conversations.c.hidden_at
+        )
         .select_from(messages.join(bodies).join(conversations))
         .order_by(messages.c.pk.desc())
     )
@@ -51,7 +53,12 @@ def find(
         wanted = (limit + 1) * min(2**attempt, 8)
         keys = connection.scalars(candidates.where(search.c.rowid < edge).limit(wanted)).all()
         for row in connection.execute(details.where(messages.c.pk.in_(keys))).all():
-            if row.cut == LIVE and row.owner == owner and (span := query.locate(row.content)):
+            if (
+                row.cut == LIVE
+                and row.hidden_at is None
+                and row.owner == owner
+                and (span := query.locate(row.content))
+            ):
                 if len(hits) == limit:
                     return Listing(hits, cursors.encode("search", row.pk + 1))
                 preview = _preview(row.content, *span)
@@ -67,7 +74,7 @@ def _matches(connection: sa.Connection, scope: str, query: Query) -> sa.ColumnEl
     whole, prefixes = [scope, *query.terms], [query.prefix] if query.prefix else []
     if connection.dialect.name == "sqlite":
         asked = " ".join([f'"{term}"' for term in whole] + [f'"{term}"*' for term in prefixes])
-        return sa.literal_column("search").op("MATCH", is_comparison=True)(asked)
+        return sa.literal_column(search.name).op("MATCH", is_comparison=True)(asked)
     asked = " & ".join([f"'{term}'" for term in whole] + [f"'{term}':*" for term in prefixes])
     return search.c.terms.bool_op("@@")(sa.text("CAST(:asked AS tsquery)").bindparams(asked=asked))
 

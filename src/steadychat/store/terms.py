@@ -62,10 +62,13 @@ def owner_term(owner: str) -> str:
 def index(connection: sa.Connection, scope: str, texts: Iterable[tuple[int, str]]) -> None:
     rows = [(pk, " ".join([scope, *distinct_terms(text)])) for pk, text in texts]
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("INSERT INTO search (rowid, terms) VALUES (?, ?)", rows)
+        connection.exec_driver_sql(
+            "INSERT INTO steadychat_search (rowid, terms) VALUES (?, ?)", rows
+        )
     else:
         connection.exec_driver_sql(
-            "INSERT INTO search VALUES (%s, array_to_tsvector(string_to_array(%s, ' ')))",
+            "INSERT INTO steadychat_search VALUES"
+            " (%s, array_to_tsvector(string_to_array(%s, ' ')))",
             [
                 (pk, t.encode()[:MAX_POSTGRESQL_BYTES].decode(errors="ignore").strip())
                 for pk, t in rows

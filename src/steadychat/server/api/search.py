@@ -27,8 +27,10 @@ def find(
         with visit.services.store.snapshot() as connection:
             hits = search.find(connection, visit.user, query, limit, before)
     else:
-        with visit.reading(session_id) as thread:
-            hits = search.find(thread.connection, visit.user, query, limit, before, thread)
+        with visit.reading(session_id) as conversation:
+            hits = search.find(
+                conversation.connection, visit.user, query, limit, before, conversation
+            )
     if view:
         rows = visit.services.markup.parts.hits(hits, q, session_id is None, before is None)
         return JSONResponse({"markup": {"rows": rows}})
