@@ -4,10 +4,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 
 from steadychat import Reasoning
 from steadychat.model import MAX_MESSAGE_CHARACTERS
 from steadychat.server import guard
+from steadychat.store import changes
 from tests.server.clients import eventually
 
 
@@ -107,6 +109,63 @@ def test_an_edit_sets_text_aside_and_undo_swaps_it_back(api, seed, model):
     assert "Half" in api.get(f"/sessions/{session}/export").text
     api.done("/restore", session, cut_id=displaced)
     assert api.contents(session) == ["m1", "m2", "edit", "Half"]
+
+
+def test_a_replacement_cuts_and_stores_once_and_stops_the_running_reply(api, seed, model):
+    session = seed(4)
+    target, tab = api.items(session)[2]["id"], api.tab(session)
+    api.say(session)
+    model.send("Half")
+    tab.shows("Half")
+    first, *others = at_once(
+        *[lambda: api.say(session, "edit", replaces=target, client_id="c")] * 3
+    )
+    assert (others, api.items(session)[2:]) == ([first] * 2, [first])
+    eventually(lambda: len(model.turns) == 2)
+    assert [m["content"] for m in model.turns[1].messages] == ["m1", "m2", "edit"]
+    api.done("/restore", session, cut_id=target)
+    assert api.contents(session) == ["m1", "m2", "m3", "m4", "Q", "Half"]
+
+
+def test_a_refused_replacement_cuts_nothing_and_leaves_the_reply_running(api, session, model):
+    target = api.say(session)["id"]
+    for content, replaces, status in [
+        (" ", target, 400),
+        ("x" * (MAX_MESSAGE_CHARACTERS + 1), target, 413),
+        ("edit", "nope", 404),
+    ]:
+        assert (
+            api.do("/messages", session, content=content, replaces=replaces).status_code == status
+        )
+    model.send("A")
+    model.finish()
+    assert (api.reply(session)["status"], api.contents(session)) == ("complete", ["Q", "A"])
+
+
+def test_a_late_stop_does_not_end_a_newer_reply(api, session):
+    api.say(session)
+    old = api.done("/stop", session)["message_id"]
+    api.say(session)
+    assert api.done("/stop", session, message_id=old) == {"message_id": None}
+    new = api.tab(session).state["reply"]
+    assert api.done("/stop", session, message_id=new) == {"message_id": new}
+
+
+def test_a_stop_that_cannot_be_stored_leaves_the_reply_running(api, session, model, monkeypatch):
+    def full_disk(*_):
+        raise sa.exc.OperationalError("", None, OSError("disk is full"))
+
+    tab = api.tab(session)
+    api.say(session)
+    model.send("Half")
+    tab.shows("Half")
+    with monkeypatch.context() as patch:
+        patch.setattr(changes, "announce", full_disk)
+        assert api.do("/stop", session).status_code == 503
+    model.send(" and half")
+    model.finish()
+    reply = api.reply(session)
+    assert (reply["status"], reply["content"]) == ("complete", "Half and half")
 
 
 def test_a_refused_cut_leaves_the_reply_running(api, session, model):

@@ -33,6 +33,7 @@ class Reply:
     session_id: str
     task: asyncio.Task[None] = field(init=False)
     pieces: list[Piece] = field(default_factory=list)
+    paused: bool = False
     halted: bool = False
 
     def halt(self) -> None:

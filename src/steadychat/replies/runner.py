@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from contextlib import aclosing, suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import aclosing, contextmanager, suppress
 from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -23,7 +23,7 @@ from steadychat.replies.keeper import INTERRUPTED, Reply
 from steadychat.replies.pieces import pieces
 from steadychat.replies.responder import ReplyError, Responder, Turn
 from steadychat.replies.summary import Summariser
-from steadychat.store import Store, Thread, drafts, history
+from steadychat.store import Store, Thread, cuts, drafts, history
 from steadychat.store.thread import clean
 
 log = logging.getLogger("steadychat")
@@ -31,15 +31,20 @@ T = TypeVar("T")
 
 GRACE_SECONDS = 3
 RETRY_SECONDS = 0.5
+PAUSE_SECONDS = 0.01
 
 
-def post(thread: Thread, role: Role, content: str, client_id: str | None) -> tuple[Message, bool]:
+def post(
+    thread: Thread, role: Role, content: str, client_id: str | None, replaces: str | None = None
+) -> tuple[Message, bool]:
     """Stores a message, unless its `client_id` has been stored. Also says whether it is new."""
     if not content.strip():
         raise ChatError("The message is empty.")
     client_id = client_id and clean(client_id)
     if client_id and (earlier := history.sent_as(thread, client_id)):
         return earlier, False
+    if replaces is not None:
+        cuts.truncate(thread, replaces)
     if role == "user" and drafts.running(thread):
         raise Conflict("A reply is still running. Wait for it or stop it.")
     [message_id] = thread.append([NewMessage(role, content)], client_id=client_id)
@@ -65,11 +70,18 @@ class Replies:
         self._tasks: set[asyncio.Task[object]] = set()
 
     async def send(
-        self, owner: str, session_id: str, role: Role, content: str, client_id: str | None
+        self,
+        owner: str,
+        session_id: str,
+        role: Role,
+        content: str,
+        client_id: str | None,
+        replaces: str | None = None,
     ) -> Message:
         def store() -> tuple[Message, tuple[str, Turn] | None]:
-            with self._store.writing(owner, session_id) as thread:
-                message, new = post(thread, role, content, client_id)
+            writing = self._store.writing if replaces is None else self.interrupting
+            with writing(owner, session_id) as thread:
+                message, new = post(thread, role, content, client_id, replaces)
                 if not new or role != "user":
                     return message, None
                 if drafts.count_for_owner(thread) >= self._limit:
@@ -90,12 +102,26 @@ class Replies:
         # A request that is cancelled in mid-write must not leave its question unanswered.
         return await asyncio.shield(self._spawn(begin()))
 
-    def save(self, thread: Thread, halt: bool = False) -> None:
-        """Brings the saved reply up to date, for a caller that is about to end it."""
-        if reply := self.running.get(drafts.running(thread) or ""):
-            if halt:
+    @contextmanager
+    def interrupting(self, owner: str, session_id: str) -> Iterator[Thread]:
+        """A write that may end the running reply, with all the text that readers have seen.
+
+        The reply pauses meanwhile. It is halted only once its end is committed, so a write that
+        is refused leaves it running.
+        """
+        reply = None
+        try:
+            with self._store.writing(owner, session_id) as thread:
+                if reply := self.running.get(drafts.running(thread) or ""):
+                    reply.paused = True
+                    drafts.save(thread.connection, {reply.id: reply.pieces})
+                yield thread
+                still_running = drafts.running(thread)
+            if reply and reply.id != still_running:
                 reply.halt()
-            drafts.save(thread.connection, {reply.id: reply.pieces})
+        finally:
+            if reply:
+                reply.paused = False
 
     async def shut_down(self) -> None:
         if self.running:
@@ -133,6 +159,8 @@ class Replies:
         try:
             async with aclosing(pieces(self._respond, turn)) as source:
                 async for piece in source:
+                    while reply.paused:  # noqa: ASYNC110 (another thread ends the pause)
+                        await asyncio.sleep(PAUSE_SECONDS)
                     if reply.halted:
                         break
                     reply.pieces.append(piece)

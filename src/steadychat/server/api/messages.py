@@ -19,6 +19,11 @@ class Post(InSession):
     content: Annotated[str, BeforeValidator(lambda v: clean(v) if isinstance(v, str) else v)]
     role: Role = "user"
     client_id: Annotated[str, Field(max_length=200)] | None = None
+    replaces: str | None = None
+
+
+class Stop(InSession):
+    message_id: str | None = None
 
 
 class Truncate(InSession):
@@ -39,32 +44,38 @@ class Cut(Shape):
 
 @router.post("/messages")
 async def send(visit: Visit, post: Post) -> Item:
-    """Stores a message. A user's message starts a reply."""
+    """Stores a message. A user's message starts a reply.
+
+    The message that it `replaces` and all later ones are set aside in the same transaction, as a
+    cut with that message's id.
+    """
     message = await visit.services.replies.send(
-        visit.user, post.session_id, post.role, post.content, post.client_id
+        visit.user, post.session_id, post.role, post.content, post.client_id, post.replaces
     )
     return await asyncio.to_thread(Item.of, message, visit.services.markup)
 
 
 @router.post("/stop")
-def stop(visit: Visit, body: InSession) -> Stopped:
-    """Ends the running reply and keeps its text. `message_id` is null if none was running."""
-    with visit.writing(body.session_id) as thread:
-        visit.services.replies.save(thread, halt=True)
+def stop(visit: Visit, body: Stop) -> Stopped:
+    """Ends the running reply and keeps its text. Given a `message_id`, it ends no other reply.
+
+    The answer's `message_id` is null if nothing was stopped.
+    """
+    with visit.services.replies.interrupting(visit.user, body.session_id) as thread:
+        if body.message_id not in (None, drafts.running(thread)):
+            return Stopped(message_id=None)
         return Stopped(message_id=drafts.stop(thread))
 
 
 @router.post("/truncate")
 def truncate(visit: Visit, body: Truncate) -> Cut:
     """Sets a message and all later ones aside."""
-    with visit.writing(body.session_id) as thread:
-        visit.services.replies.save(thread)
+    with visit.services.replies.interrupting(visit.user, body.session_id) as thread:
         return Cut(cut_id=cuts.truncate(thread, body.message_id))
 
 
 @router.post("/restore")
 def restore(visit: Visit, body: Restore) -> Cut:
     """Brings a cut back. The answer names the cut that holds what stood in its place, if any."""
-    with visit.writing(body.session_id) as thread:
-        visit.services.replies.save(thread)
+    with visit.services.replies.interrupting(visit.user, body.session_id) as thread:
         return Cut(cut_id=cuts.restore(thread, body.cut_id))
