@@ -73,6 +73,8 @@ class Message:
     """The number of the question that it is or answers; 0 before the first question."""
     versions: tuple[str, ...] = ()
     """Every message that has stood in this place, oldest first; empty if it is the only one."""
+    omitted: int = 0
+    """How many characters of this question were left out of the model's prompt."""
 
 
 @dataclass(frozen=True, slots=True)

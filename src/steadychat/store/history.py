@@ -219,6 +219,7 @@ def _messages(conversation: OpenConversation, rows: Sequence[Row]) -> list[Messa
             turn=row.turn,
             cursor=_cursor(conversation, row),
             versions=versions(row),
+            omitted=row.omitted,
         )
         for row in rows
     ]

@@ -107,6 +107,8 @@ messages = sa.Table(
     sa.Column("client_id", sa.Text),
     # The length of its content and reasoning, so that a page is sized before any text is read.
     sa.Column("characters", sa.Integer, nullable=False, server_default="0"),
+    # How many characters of this question were left out of the model's prompt.
+    sa.Column("omitted", sa.Integer, nullable=False, server_default="0"),
     sa.Index("steadychat_messages_in_order", "conversation", "cut", "seq", unique=True),
 )
 
@@ -168,7 +170,15 @@ summaries = sa.Table(
     sa.Column("message", Key, _child_of("steadychat_messages.pk"), nullable=False),
     sa.Column("cumulative_size", sa.BigInteger, nullable=False, key="reach"),
     sa.Column("text", sa.Text, nullable=False),
+    # The position of the first message of a batch that the model refused to summarise.
+    sa.Column("skipped_from", sa.Integer),
     sa.Index("steadychat_summaries_by_message", "message"),
+    sa.Index(
+        "steadychat_skipped_summaries",
+        "conversation",
+        sqlite_where=sa.text("skipped_from IS NOT NULL"),
+        postgresql_where=sa.text("skipped_from IS NOT NULL"),
+    ),
     sa.Index("steadychat_summaries_by_size", "conversation", "reach"),
 )
 

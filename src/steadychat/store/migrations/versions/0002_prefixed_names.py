@@ -70,6 +70,11 @@ INDEXES = [
         "INDEX steadychat_summaries_by_message ON steadychat_summaries (message)",
     ),
     (
+        None,
+        "INDEX steadychat_skipped_summaries"
+        " ON steadychat_summaries (conversation) WHERE skipped_from IS NOT NULL",
+    ),
+    (
         "summaries_by_reach",
         "INDEX steadychat_summaries_by_size"
         " ON steadychat_summaries (conversation, cumulative_size)",
@@ -126,6 +131,8 @@ def add_columns() -> None:
         conversations, sa.Column("folded_title", sa.Text, nullable=False, server_default="")
     )
     op.add_column(messages, sa.Column("characters", sa.Integer, nullable=False, server_default="0"))
+    op.add_column(messages, sa.Column("omitted", sa.Integer, nullable=False, server_default="0"))
+    op.add_column(TABLES["summaries"], sa.Column("skipped_from", sa.Integer))
     op.execute(
         "UPDATE steadychat_messages SET characters = (SELECT length(content) + length(reasoning)"
         " FROM steadychat_bodies WHERE message = steadychat_messages.pk)"
