@@ -160,7 +160,7 @@ def test_a_stop_that_cannot_be_stored_leaves_the_reply_running(api, session, mod
     model.send("Half")
     tab.shows("Half")
     with monkeypatch.context() as patch:
-        patch.setattr(changes, "announce", full_disk)
+        patch.setattr(changes, "note_conversation", full_disk)
         assert api.do("/stop", session).status_code == 503
     model.send(" and half")
     model.finish()

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from steadychat.memory.context import Budget
 from steadychat.model import (
     ChatError,
     Conflict,
@@ -17,14 +18,14 @@ from steadychat.model import (
     Outcome,
     Role,
     TooMany,
+    Unavailable,
 )
-from steadychat.replies.context import Budget
-from steadychat.replies.keeper import INTERRUPTED, Reply
-from steadychat.replies.pieces import pieces
+from steadychat.replies.chunks import stream
+from steadychat.replies.heartbeat import INTERRUPTED, RunningReply
 from steadychat.replies.responder import ReplyError, Responder, Turn
-from steadychat.replies.summary import Summariser
-from steadychat.store import Store, Thread, cuts, drafts, history
-from steadychat.store.thread import clean
+from steadychat.replies.summariser import Summariser
+from steadychat.store import OpenConversation, Store, cuts, history, running_replies, workers
+from steadychat.store.open_conversation import clean
 
 log = logging.getLogger("steadychat")
 T = TypeVar("T")
@@ -35,20 +36,24 @@ PAUSE_SECONDS = 0.01
 
 
 def post(
-    thread: Thread, role: Role, content: str, client_id: str | None, replaces: str | None = None
+    conversation: OpenConversation,
+    role: Role,
+    content: str,
+    client_id: str | None,
+    replaces: str | None = None,
 ) -> tuple[Message, bool]:
     """Stores a message, unless its `client_id` has been stored. Also says whether it is new."""
     if not content.strip():
         raise ChatError("The message is empty.")
     client_id = client_id and clean(client_id)
-    if client_id and (earlier := history.sent_as(thread, client_id)):
+    if client_id and (earlier := history.sent_as(conversation, client_id)):
         return earlier, False
     if replaces is not None:
-        cuts.truncate(thread, replaces)
-    if role == "user" and drafts.running(thread):
+        cuts.truncate(conversation, replaces)
+    if role == "user" and running_replies.running(conversation):
         raise Conflict("A reply is still running. Wait for it or stop it.")
-    [message_id] = thread.append([NewMessage(role, content)], client_id=client_id)
-    return history.one(thread, message_id), True
+    [message_id] = conversation.append([NewMessage(role, content)], client_id=client_id)
+    return history.one(conversation, message_id), True
 
 
 class Replies:
@@ -60,7 +65,7 @@ class Replies:
         summariser: Summariser | None,
         limit: int,
     ) -> None:
-        self.running: dict[str, Reply] = {}
+        self.running: dict[str, RunningReply] = {}
         self.on_growth: Callable[[str], None] = lambda session_id: None
         self._store = store
         self._respond = respond
@@ -80,30 +85,30 @@ class Replies:
     ) -> Message:
         def store() -> tuple[Message, tuple[str, Turn] | None]:
             writing = self._store.writing if replaces is None else self.interrupting
-            with writing(owner, session_id) as thread:
-                message, new = post(thread, role, content, client_id, replaces)
+            with writing(owner, session_id) as conversation:
+                message, new = post(conversation, role, content, client_id, replaces)
                 if not new or role != "user":
                     return message, None
-                if drafts.count_for_owner(thread) >= self._limit:
+                if running_replies.count_for_owner(conversation) >= self._limit:
                     raise TooMany(f"You already have {self._limit} replies running.")
                 # Read now, before a cut or another post can change what the question follows.
-                turn = Turn(self._budget.outlook(thread).messages, owner, session_id)
-                return message, (drafts.begin(thread), turn)
+                turn = Turn(self._budget.context(conversation).messages, owner, session_id)
+                return message, (running_replies.begin(conversation), turn)
 
         async def begin() -> Message:
-            message, due = await asyncio.to_thread(store)
+            message, due = await workers.write(store)
             if due:
-                draft_id, turn = due
-                reply = Reply(draft_id, owner, session_id)
+                reply_id, turn = due
+                reply = RunningReply(reply_id, owner, session_id)
                 reply.task = self._spawn(self._run(reply, turn))
-                self.running[draft_id] = reply
+                self.running[reply_id] = reply
             return message
 
         # A request that is cancelled in mid-write must not leave its question unanswered.
         return await asyncio.shield(self._spawn(begin()))
 
     @contextmanager
-    def interrupting(self, owner: str, session_id: str) -> Iterator[Thread]:
+    def interrupting(self, owner: str, session_id: str) -> Iterator[OpenConversation]:
         """A write that may end the running reply, with all the text that readers have seen.
 
         The reply pauses meanwhile. It is halted only once its end is committed, so a write that
@@ -111,12 +116,12 @@ class Replies:
         """
         reply = None
         try:
-            with self._store.writing(owner, session_id) as thread:
-                if reply := self.running.get(drafts.running(thread) or ""):
+            with self._store.writing(owner, session_id) as conversation:
+                if reply := self.running.get(running_replies.running(conversation) or ""):
                     reply.paused = True
-                    drafts.save(thread.connection, {reply.id: reply.pieces})
-                yield thread
-                still_running = drafts.running(thread)
+                    running_replies.save(conversation.connection, {reply.id: reply.chunks})
+                yield conversation
+                still_running = running_replies.running(conversation)
             if reply and reply.id != still_running:
                 reply.halt()
         finally:
@@ -136,14 +141,14 @@ class Replies:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _run(self, reply: Reply, turn: Turn) -> None:
+    async def _run(self, reply: RunningReply, turn: Turn) -> None:
         try:
             reason = await self._produce(reply, turn)
             while not reply.halted:
                 try:
-                    await asyncio.to_thread(self._end, reply, reason)
+                    await workers.write(self._end, reply, reason)
                     break
-                except SQLAlchemyError:  # The keeper logs it. The text is safe here meanwhile.
+                except (SQLAlchemyError, Unavailable):  # The text is safe here meanwhile.
                     await asyncio.sleep(RETRY_SECONDS)
         except asyncio.CancelledError:
             if not reply.halted:  # The loop is closing, so there is no waiting for a thread.
@@ -154,16 +159,16 @@ class Replies:
         if self._summariser:
             self._spawn(self._summariser.keep_up(reply.owner, reply.session_id))
 
-    async def _produce(self, reply: Reply, turn: Turn) -> str | None:
+    async def _produce(self, reply: RunningReply, turn: Turn) -> str | None:
         """Returns the reason, if the reply failed."""
         try:
-            async with aclosing(pieces(self._respond, turn)) as source:
-                async for piece in source:
+            async with aclosing(stream(self._respond, turn)) as source:
+                async for chunk in source:
                     while reply.paused:  # noqa: ASYNC110 (another thread ends the pause)
                         await asyncio.sleep(PAUSE_SECONDS)
                     if reply.halted:
                         break
-                    reply.pieces.append(piece)
+                    reply.chunks.append(chunk)
                     self.on_growth(reply.session_id)
         except ReplyError as error:
             return str(error)
@@ -172,7 +177,7 @@ class Replies:
             return "The reply failed because of an error on the server."
         return None
 
-    def _end(self, reply: Reply, reason: str | None) -> None:
+    def _end(self, reply: RunningReply, reason: str | None) -> None:
         status: Outcome = "complete" if reason is None else "failed"
-        with suppress(NotFound), self._store.writing(reply.owner, reply.session_id) as thread:
-            drafts.end(thread, reply.id, status, reason, reply.pieces)
+        with suppress(NotFound), self._store.writing(reply.owner, reply.session_id) as conversation:
+            running_replies.end(conversation, reply.id, status, reason, reply.chunks)

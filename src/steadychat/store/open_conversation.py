@@ -124,7 +124,7 @@ class OpenConversation:
                     "cut": cut,
                     "position": position,
                     "turn": turn,
-                    "reach": size,
+                    "cumulative_size": size,
                     "characters": characters,
                     "role": message.role,
                     "status": message.status,

@@ -99,7 +99,7 @@ messages = sa.Table(
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("turn", sa.Integer, nullable=False),
     # The size of the conversation up to this message's end, by `size_of`.
-    sa.Column("cumulative_size", sa.BigInteger, nullable=False, key="reach"),
+    sa.Column("cumulative_size", sa.BigInteger, nullable=False),
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("reason", sa.Text),
@@ -148,17 +148,15 @@ running_replies = sa.Table(
         "conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False, unique=True
     ),
     sa.Column("saved", sa.Integer, nullable=False),
-    sa.Column("heartbeat", sa.Integer, nullable=False, key="beat"),
+    sa.Column("heartbeat", sa.Integer, nullable=False),
 )
 
 reply_chunks = sa.Table(
     "steadychat_reply_chunks",
     metadata,
-    sa.Column(
-        "reply", sa.Text, _child_of("steadychat_running_replies.id"), primary_key=True, key="draft"
-    ),
+    sa.Column("reply", sa.Text, _child_of("steadychat_running_replies.id"), primary_key=True),
     sa.Column("start", sa.Integer, primary_key=True),
-    sa.Column("chunks", sa.JSON, nullable=False, key="pieces"),
+    sa.Column("chunks", sa.JSON, nullable=False),
 )
 
 # A summary covers only its message's ancestors, so it is valid exactly while that message is live.
@@ -168,7 +166,7 @@ summaries = sa.Table(
     sa.Column("pk", Key, primary_key=True),
     sa.Column("conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False),
     sa.Column("message", Key, _child_of("steadychat_messages.pk"), nullable=False),
-    sa.Column("cumulative_size", sa.BigInteger, nullable=False, key="reach"),
+    sa.Column("cumulative_size", sa.BigInteger, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     # The position of the first message of a batch that the model refused to summarise.
     sa.Column("skipped_from", sa.Integer),
@@ -179,10 +177,8 @@ summaries = sa.Table(
         sqlite_where=sa.text("skipped_from IS NOT NULL"),
         postgresql_where=sa.text("skipped_from IS NOT NULL"),
     ),
-    sa.Index("steadychat_summaries_by_size", "conversation", "reach"),
+    sa.Index("steadychat_summaries_by_size", "conversation", "cumulative_size"),
 )
-
-drafts, draft_pieces = running_replies, reply_chunks
 
 # The search index is an FTS5 table in SQLite, and has a GIN-indexed tsvector in PostgreSQL.
 search = sa.table("steadychat_search", sa.column("rowid"), sa.column("terms"))

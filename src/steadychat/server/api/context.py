@@ -38,23 +38,23 @@ class Context(Shape):
 def context(visit: Visit, session_id: str, view: View = None) -> object:
     """The summary, where the verbatim part begins, and the positions that neither covers."""
     budget = visit.services.budget
-    with visit.reading(session_id) as thread:
-        outlook = budget.outlook(thread)
-    first, gap = next(iter(outlook.verbatim), None), outlook.uncovered
+    with visit.reading(session_id) as conversation:
+        built = budget.context(conversation)
+    first, gap = next(iter(built.verbatim), None), built.uncovered
     verbatim = None
     if first:
-        preview, shortened = shorten(first.content), outlook.shortened
+        preview, shortened = shorten(first.content), built.shortened
         verbatim = Verbatim(
             id=first.id, position=first.position, preview=preview, shortened=shortened
         )
     seen = Context(
         context_tokens=budget.tokens,
         summarising=budget.summarising,
-        summary=outlook.summary.text,
-        summarised=outlook.summary.whole_messages,
+        summary=built.summary.text,
+        summarised=built.summary.whole_messages,
         verbatim_from=verbatim,
         uncovered=(gap[0], gap[-1]) if gap else None,
-        calls_to_catch_up=outlook.calls_to_catch_up,
+        calls_to_catch_up=built.calls_to_catch_up,
     )
     if view:
         markup = {"context": visit.services.markup.parts.context(seen)}

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 from steadychat.model import Role
 from steadychat.server.api.shapes import InSession, Item, Shape
 from steadychat.server.visit import Visit
-from steadychat.store import cuts, drafts
-from steadychat.store.thread import clean
+from steadychat.store import cuts, running_replies
+from steadychat.store.open_conversation import clean
 
 router = APIRouter()
 
@@ -61,21 +61,21 @@ def stop(visit: Visit, body: Stop) -> Stopped:
 
     The answer's `message_id` is null if nothing was stopped.
     """
-    with visit.services.replies.interrupting(visit.user, body.session_id) as thread:
-        if body.message_id not in (None, drafts.running(thread)):
+    with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
+        if body.message_id not in (None, running_replies.running(conversation)):
             return Stopped(message_id=None)
-        return Stopped(message_id=drafts.stop(thread))
+        return Stopped(message_id=running_replies.stop(conversation))
 
 
 @router.post("/truncate")
 def truncate(visit: Visit, body: Truncate) -> Cut:
     """Sets a message and all later ones aside."""
-    with visit.services.replies.interrupting(visit.user, body.session_id) as thread:
-        return Cut(cut_id=cuts.truncate(thread, body.message_id))
+    with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
+        return Cut(cut_id=cuts.truncate(conversation, body.message_id))
 
 
 @router.post("/restore")
 def restore(visit: Visit, body: Restore) -> Cut:
     """Brings a cut back. The answer names the cut that holds what stood in its place, if any."""
-    with visit.services.replies.interrupting(visit.user, body.session_id) as thread:
-        return Cut(cut_id=cuts.restore(thread, body.cut_id))
+    with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
+        return Cut(cut_id=cuts.restore(conversation, body.cut_id))

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steadychat import Reasoning, ReplyError
-from steadychat.replies.context import BYTES_PER_TOKEN, Budget
-from steadychat.replies.summary import Summariser
+from steadychat.memory.context import BYTES_PER_TOKEN, Budget
+from steadychat.replies.summariser import Summariser
 from steadychat.store import Store, cuts, history
-from steadychat.store.thread import size_of
+from steadychat.store.open_conversation import size_of
 from tests.store.helpers import seed, write
 
 
@@ -31,9 +31,9 @@ class Scribe:
         yield Reasoning("#0;")
         yield "Seen: " + "".join(f"#{n};" for n in sorted(marks(turn.messages))) + self.padding
 
-    def outlook(self, session):
-        with self.store.reading("ann", session) as thread:
-            return self.budget.outlook(thread)
+    def context(self, session):
+        with self.store.reading("ann", session) as conversation:
+            return self.budget.context(conversation)
 
     def keep_up(self, session):
         asyncio.run(self.summariser.keep_up("ann", session))
@@ -52,8 +52,8 @@ def marked(count, size=300):
 
 
 def cut(store, session, position):
-    with store.writing("ann", session) as thread:
-        return cuts.truncate(thread, history.page(thread, 200).items[position - 1].id)
+    with store.writing("ann", session) as conversation:
+        return cuts.truncate(conversation, history.page(conversation, 200).items[position - 1].id)
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +81,7 @@ def test_no_call_exceeds_the_budget(sqlite, said, question, tokens, system, padd
         write(sqlite, session, text, role)
     scribe.keep_up(session)
     write(sqlite, session, f"#1;{question}#2;", "user")
-    messages = scribe.outlook(session).messages
+    messages = scribe.context(session).messages
     for prompt in [messages, *scribe.prompts]:
         assert sum(size_of(message["content"]) for message in prompt) <= tokens * BYTES_PER_TOKEN
     assert re.fullmatch("s?(ua)*u", "".join(message["role"][0] for message in messages))
@@ -92,8 +92,8 @@ def test_in_steady_state_every_message_is_summarised_or_sent(store):
     session, scribe = seed(store, 0), Scribe(store)
     for n in range(1, 40, 2):
         write(store, session, f"#{n};".ljust(n * 37 % 400, "."), "user")
-        outlook = scribe.outlook(session)
-        assert (marks(outlook.messages), outlook.uncovered) == (set(range(1, n + 1)), range(0))
+        context = scribe.context(session)
+        assert (marks(context.messages), context.uncovered) == (set(range(1, n + 1)), range(0))
         write(store, session, "雪" * (n * 613 % 1300) + f"#{n + 1};")
         scribe.keep_up(session)
     assert scribe.prompts
@@ -115,11 +115,11 @@ def test_cut_text_never_reaches_the_model_again_until_it_is_restored(store):
     for _ in range(12):
         write(store, session, "." * 300)
         scribe.keep_up(session)
-        assert marks(scribe.outlook(session).messages) == set(range(1, 21))
+        assert marks(scribe.context(session).messages) == set(range(1, 21))
     assert max(max(marks(prompt)) for prompt in scribe.prompts) == 20
-    with store.writing("ann", session) as thread:
-        cuts.restore(thread, cut_id)
-    assert marks(scribe.outlook(session).messages) == set(range(1, 41))
+    with store.writing("ann", session) as conversation:
+        cuts.restore(conversation, cut_id)
+    assert marks(scribe.context(session).messages) == set(range(1, 41))
 
 
 def test_a_summary_of_text_that_is_cut_during_the_call_is_not_used(store):
@@ -129,18 +129,18 @@ def test_a_summary_of_text_that_is_cut_during_the_call_is_not_used(store):
     for _ in range(12):
         write(store, session, "." * 300)
     assert max(marks(scribe.prompts[0])) > 3
-    assert scribe.outlook(session).summary.text == ""
+    assert scribe.context(session).summary.text == ""
 
 
 def test_a_message_over_the_budget_is_excerpted_openly_and_then_summarised_whole(sqlite):
     session, scribe = seed(sqlite, ["".join(marked(20))]), Scribe(sqlite)
-    outlook = scribe.outlook(session)
-    assert outlook.shortened
-    assert re.search(r"#1;.*characters left out.*#20;", outlook.messages[-1]["content"], re.S)
-    assert 10 not in marks(outlook.messages)
+    context = scribe.context(session)
+    assert context.shortened
+    assert re.search(r"#1;.*characters left out.*#20;", context.messages[-1]["content"], re.S)
+    assert 10 not in marks(context.messages)
     write(sqlite, session, "A")
     scribe.keep_up(session)
-    assert marks(scribe.outlook(session).messages) == set(range(1, 21))
+    assert marks(scribe.context(session).messages) == set(range(1, 21))
 
 
 def test_a_failed_call_leaves_the_summary_where_it_was(sqlite, caplog):
@@ -149,9 +149,9 @@ def test_a_failed_call_leaves_the_summary_where_it_was(sqlite, caplog):
 
     session, scribe = seed(sqlite, marked(60)), Scribe(sqlite)
     scribe.keep_up(session)
-    before, scribe.meanwhile = scribe.outlook(session), fail
+    before, scribe.meanwhile = scribe.context(session), fail
     scribe.keep_up(session)
-    assert (scribe.outlook(session), len(scribe.prompts)) == (before, 5)
+    assert (scribe.context(session), len(scribe.prompts)) == (before, 5)
     assert "Out of credit." in caplog.text
 
 

@@ -16,24 +16,24 @@ from steadychat.replies.responder import (
     Turn,
     WasReasoning,
 )
-from steadychat.store.drafts import Piece
-from steadychat.store.thread import clean
+from steadychat.store.open_conversation import clean
+from steadychat.store.running_replies import StoredChunk
 
 
-async def pieces(responder: Responder, turn: Turn) -> AsyncGenerator[Piece]:
+async def stream(responder: Responder, turn: Turn) -> AsyncGenerator[StoredChunk]:
     """Their text can be stored as it is, and adds up to no more than a message may hold."""
     chunks, room = responder(turn), MAX_MESSAGE_CHARACTERS
     source = _direct(chunks) if isinstance(chunks, AsyncIterable) else _threaded(chunks)
     async with aclosing(source):
         async for chunk in source:
-            kind, text = _piece(chunk)
+            kind, text = _stored(chunk)
             if text or kind in ("status", "was_reasoning"):
                 yield kind, clean(text[:room])
             if (room := room - len(text)) < 0:
                 raise ReplyError(f"The reply passed {MAX_MESSAGE_CHARACTERS:,} characters.")
 
 
-def _piece(chunk: Chunk) -> Piece:
+def _stored(chunk: Chunk) -> StoredChunk:
     match chunk:
         case str():
             return "text", chunk

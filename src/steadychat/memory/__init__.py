@@ -1,0 +1,1 @@
+"""What the model is sent: the budget, the context and the rolling summary."""
