@@ -1,6 +1,7 @@
 """TeX to MathML that has no ids, links or inline styles."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 import nh3
@@ -11,10 +12,33 @@ from steadychat.render.tree import Element, Node, Opaque
 MAX_STRUCTURE = 600
 """Commands, groups and scripts in a formula. math-core recurses on each; too deep, it crashes."""
 
+MAX_OPENERS = 4
+"""math-core takes 2^n time on n brackets that nothing closes, as in `[a,b[`, holding the GIL."""
+
 _STRUCTURE = re.compile(r"[\\{^_]")
 # A macro can double its argument at every step.
 _MACRO = re.compile(r"\\(?:[gex]?def|let|[a-z]{3,7}(?:command|environment))(?![a-zA-Z])")
-_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+_ENCLOSED = r"\mathopen{{}%s}"
+_MACROS = {
+    # math-core's own versions of these hold a bare opening bracket.
+    "bra": _ENCLOSED % r"\langle" + "{#1}|",
+    "ket": _ENCLOSED % "|" + r"{#1}\rangle",
+    "braket": _ENCLOSED % r"\langle" + r"{#1}\rangle",
+    "pmod": r"\quad" + _ENCLOSED % "(" + r"\mathrm{mod}\;{#1})",
+    "pod": r"\quad" + _ENCLOSED % "(" + "{#1})",
+    "cancelto": r"\overset{#1}{\cancel{#2}}",
+}
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, macros=_MACROS)
+# What is sure to be harmless is skipped. The `token` is what may be an opening bracket.
+_BRACKET = re.compile(
+    r"""\( [\w\ +\-=,.'^/*!<>|:;]*+ (?<![\^_\ ]) \)
+      | \\(?:text[a-z]{0,6}|mbox) \{ [^{}$]*+ \}
+      | \\(?:left|middle|right|[bB]igg?[lrm]?) (?![a-zA-Z]) \s*+ (?:\\[a-zA-Z]++|\\?.)
+      | \\(?:sqrt|cfrac|x[a-z]{1,20}arrow|\\) \s*+ \[ [^\[\]\\{}(\x80-\U0010ffff]*+ \]
+      | \\(?:sqrt|x[a-z]{1,20}arrow) \s*+ \[
+      | (?P<token> \\[a-zA-Z]++ | \\. | [(\[] | [^\0-\x7f] )""",
+    re.X | re.A,
+)
 _TAGS = """math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow
     mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover b i"""
 _ATTRIBUTES = """accent accentunder class columnspan depth display displaystyle form height largeop
@@ -48,10 +72,27 @@ def formula(tex: str, display: bool) -> Node:
     numbered = r"\tag" in tex and not _NUMBERED.search(tex)
     source = rf"\begin{{equation}}{tex}\end{{equation}}" if numbered else tex
     try:
-        mathml = _CONVERTER.convert_with_local_state(source, displaystyle=display)
+        mathml = _CONVERTER.convert_with_local_state(_bounded(source), displaystyle=display)
     except LatexError:
         return unconverted
     return Opaque(_CLEANER.clean(_STYLE.sub(_without_style, mathml)))
+
+
+def _bounded(tex: str) -> str:
+    """With many opening brackets, each in a group of its own, where looking for its closer ends."""
+    if sum(map(_opens, _BRACKET.findall(tex))) <= MAX_OPENERS:
+        return tex
+    return _BRACKET.sub(lambda m: _ENCLOSED % m[0] if _opens(m["token"] or "") else m[0], tex)
+
+
+@lru_cache(maxsize=4_096)
+def _opens(token: str) -> bool:
+    try:
+        mathml = _CONVERTER.convert_with_local_state(token, displaystyle=False)
+    except LatexError:
+        return False
+    sign = re.fullmatch(r"<math><mo([^>]*)>(.)</mo></math>", mathml)
+    return sign is not None and ("prefix" in sign[1] or unicodedata.category(sign[2]) == "Ps")
 
 
 def _without_style(match: re.Match[str]) -> str:
