@@ -4,6 +4,8 @@ export SECRET_KEY=…
 python -m examples.django_site migrate
 python -m examples.django_site createsuperuser
 uvicorn examples.django_site:application
+
+Sign in at /, and out at /sign-out.
 """
 
 import os
@@ -21,10 +23,13 @@ from starlette.routing import Mount, Route
 
 from steadychat import Chat
 
-# settings.py and urls.py: a site with nothing but a sign-in form.
+# settings.py and urls.py: a site with nothing but forms to sign in and out.
 
-FORM = "<form method=post>{% csrf_token %}{{ form }}<button>Sign in</button></form>"
-LOADER = ("django.template.loaders.locmem.Loader", {"registration/login.html": FORM})
+SIGN_IN = """<form method=post>{% csrf_token %}{{ form }}<button>Sign in</button></form>
+<a href=/sign-out>Sign out</a>"""
+SIGN_OUT = "<form method=post>{% csrf_token %}<button>Sign out</button></form>"
+PAGES = {"registration/login.html": SIGN_IN, "registration/logged_out.html": SIGN_OUT}
+LOADER = ("django.template.loaders.locmem.Loader", PAGES)
 settings.configure(
     SECRET_KEY=os.environ["SECRET_KEY"],
     ALLOWED_HOSTS=["127.0.0.1", "localhost"],
@@ -41,10 +46,14 @@ settings.configure(
 )
 site = get_asgi_application()
 
-from django.contrib.auth.views import LoginView  # noqa: E402 (models need the settings)
+from django.contrib.auth.views import LoginView, LogoutView  # noqa: E402 (needs the settings)
 from django.contrib.sessions.backends.db import SessionStore  # noqa: E402
 
-urlpatterns = [path("", LoginView.as_view(next_page="/chat/"))]
+urlpatterns = [
+    path("", LoginView.as_view(next_page="/chat/")),
+    # GET shows the button, and POST signs out.
+    path("sign-out", LogoutView.as_view(next_page="/", http_method_names=["get", "post"])),
+]
 
 # asgi.py: all that a real project needs to add.
 
@@ -64,7 +73,7 @@ def respond(turn):
 application = Starlette(
     routes=[
         Route("/chat", RedirectResponse("/chat/")),  # Or Django would be asked for it.
-        Mount("/chat", Chat(respond, db="chat.db", identify=current_user)),
+        Mount("/chat", Chat(respond, db="chat.db", identify=current_user, login_url="/")),
         Mount("/", site),
     ]
 )

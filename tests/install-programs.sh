@@ -64,6 +64,7 @@ if [ "${1:-}" = engines ]; then
 else
   chromium
   postgresql
+  has nginx || [ -x /usr/sbin/nginx ] || need nginx-light
 fi
 [ -n "$missing" ] || exit 0
 

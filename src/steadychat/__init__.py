@@ -3,7 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from steadychat.model import ChatError, Conflict, Conversation, Message, NotFound
+from steadychat.model import (
+    ChatError,
+    Conflict,
+    Conversation,
+    Listing,
+    Message,
+    NotFound,
+    Slice,
+    TooLarge,
+)
 from steadychat.replies.responder import Reasoning, ReplyError, Status, Turn
 
 if TYPE_CHECKING:
@@ -15,12 +24,15 @@ __all__ = [
     "ChatError",
     "Conflict",
     "Conversation",
+    "Listing",
     "Message",
     "NotFound",
     "OpenAIResponder",
     "Reasoning",
     "ReplyError",
+    "Slice",
     "Status",
+    "TooLarge",
     "Turn",
 ]
 

@@ -14,6 +14,7 @@ import pytest
 from tests.replies.mock_model import DONE, Answer, MockModel, delta
 from tests.server.clients import Api, eventually
 
+STEADYCHAT = Path(sys.executable).with_name("steadychat")
 OURS = ("OPENAI_", "STEADYCHAT_")
 
 
@@ -25,8 +26,8 @@ def plain_environment(monkeypatch):
 
 
 class Server:
-    def __init__(self, stack, flags):
-        command = [Path(sys.executable).with_name("steadychat"), "serve", "--port=0", *flags]
+    def __init__(self, stack, flags, program=(STEADYCHAT,)):
+        command = [*program, "serve", "--port=0", *flags]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         self.process = stack.enter_context(psutil.Popen(command, **pipes))
         self.stack, self.printed = stack, ""
@@ -78,7 +79,7 @@ class Server:
 @pytest.fixture
 def start():
     with ExitStack() as stack:
-        yield lambda *flags: Server(stack, flags)
+        yield lambda *flags, **options: Server(stack, flags, **options)
 
 
 class Script:

@@ -2,8 +2,11 @@
 
 import signal
 import socket
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 
+import httpx
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -94,6 +97,49 @@ def test_kill_9_loses_nothing_that_was_acknowledged_or_saved(start, model, tmp_p
     assert api.items(session)[-1]["reason"] == INTERRUPTED
     assert "retry" in [button.attributes["data-action"] for button in tab.bubbles[0].all("button")]
     assert api.say(session)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can limit a running process.")
+def test_a_full_disk_is_named_and_fails_the_health_check_until_there_is_room(start, tmp_path):
+    server = start(f"--db={tmp_path}/chat.db")
+    session = (api := server.api()).new()
+    health, usual = f"{server.address}/health", server.process.rlimit(psutil.RLIMIT_FSIZE)
+    server.process.rlimit(psutil.RLIMIT_FSIZE, (500_000, usual[1]))
+    for refused in (
+        api.post("/import", content=b" " * 1_000_000),
+        api.do("/messages", session, content="x " * 500_000, role="assistant"),
+        api.get(health),
+    ):
+        assert (refused.status_code, "disk is full" in refused.json()["detail"]) == (503, True)
+    assert api.contents(session) == []
+    server.process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert api.get(health).status_code == 200
+
+
+STUCK = """
+import time
+from steadychat import cli, demo
+from steadychat.cli import shutdown
+
+async def respond(turn):
+    print("Stuck", flush=True)
+    time.sleep(1000)
+    yield ""
+
+demo.respond, shutdown.DEADLINE_SECONDS = respond, 0.1
+cli.main()
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_server_whose_event_loop_is_stuck(start, tmp_path, number):
+    server = start(f"--db={tmp_path}/chat.db", program=[sys.executable, "-c", STUCK])
+    session = (api := server.api()).new()
+    with suppress(httpx.ReadTimeout):
+        api.post("/messages", json={"session_id": session, "content": "Q"}, timeout=0.5)
+    assert server.process.stdout.readline() == "Stuck\n"
+    server.process.send_signal(number)
+    assert "work that is stuck" in server.output()
 
 
 def test_ctrl_c_lets_a_reply_finish_and_shows_no_secret(start, model, postgres, monkeypatch):

@@ -1,32 +1,14 @@
 """Each example runs as its docstring says, in an empty folder, and is used through a browser."""
 
-import subprocess
 import sys
+from importlib.metadata import distribution
 from pathlib import Path
+from zipfile import ZipFile
 
-import pytest
 from playwright.sync_api import expect
 
+from tests.examples.sites import ROOT, run, sign_in, sign_out, uvicorn
 from tests.library.visitor import ask, expect_last, running
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    monkeypatch.setenv("SECRET_KEY", "only for this test")
-
-
-def uvicorn(app):
-    return running(
-        sys.executable, "-m", "uvicorn", f"examples.{app}", "--port=0", "--no-access-log"
-    )
-
-
-def run(module, *arguments):
-    subprocess.run([sys.executable, "-m", f"examples.{module}", *arguments], check=True)
 
 
 def test_the_smallest_app_answers_and_shows_an_agents_posts_once(steady_page):
@@ -41,40 +23,38 @@ def test_the_smallest_app_answers_and_shows_an_agents_posts_once(steady_page):
         expect(steady_page.get_by_text("one.txt has 3 words.")).to_have_count(1)
 
 
-def test_fastapi_gives_each_signed_in_user_their_own_chat(steady_new_page, monkeypatch):
-    monkeypatch.setenv("ACCOUNTS", '{"one": "first", "two": "second"}')
-
-    def visit(address, name, password):
-        page = steady_new_page(http_credentials={"username": name, "password": password})
-        return page, page.goto(address).status
-
-    with uvicorn("fastapi_sign_in:app") as address:
-        one, _ = visit(address, "one", "first")
-        ask(one, "Hello")
-        expect_last(one, "Hello, one.")
-        two, _ = visit(address, "two", "second")
-        assert two.goto(one.url).status == 404
-        stranger, status = visit(address, "one", "second")
-        assert status == stranger.goto(one.url).status == 401
-
-
-def test_django_shares_its_sign_in_with_the_chat(steady_page, monkeypatch):
-    monkeypatch.setenv("DJANGO_SUPERUSER_PASSWORD", "first")
-    run("django_site", "migrate")
-    run("django_site", "createsuperuser", "--noinput", "--username=one", "--email=a@example.com")
-    with uvicorn("django_site:application") as address:
-        assert steady_page.goto(f"{address}/chat/").status == 401
-        steady_page.goto(address)
-        steady_page.get_by_label("Username").fill("one")
-        steady_page.get_by_label("Password").fill("first")
-        steady_page.get_by_role("button").click()
-        ask(steady_page, "Hello")
-        expect_last(steady_page, "Hello, user 1.")
-        steady_page.goto(f"{address}/chat")
-        expect_last(steady_page, "Hello, user 1.")
+def test_each_user_signs_in_to_their_own_chat_and_out_again(site, steady_page):
+    page = steady_page
+    page.goto(f"{site}/chat")
+    sign_in(page, "one", "wrong")
+    sign_in(page, "one")
+    ask(page, "Hello")
+    expect(page.locator("[data-role=assistant]")).to_contain_text("Hello, ")
+    own = page.url.partition("#")[0]
+    sign_out(page, site)
+    page.goto(own)
+    with page.expect_response(own) as stranger:
+        sign_in(page, "two")
+    assert stranger.value.status == 404
+    sign_out(page, site)
+    page.goto(own)
+    sign_in(page, "one")
+    expect(page.locator("[data-role=user]")).to_contain_text("Hello")
 
 
-def test_the_extension_masks_phone_numbers_with_a_package_from_pypi(steady_page):
+def as_a_wheel(name):
+    """Packs up an installed package, so that pip finds it with no registry."""
+    package = distribution(name)
+    with ZipFile(f"{name}-{package.version}-py3-none-any.whl", "w") as wheel:
+        for file in package.files:
+            if file.suffix != ".pyc":
+                wheel.write(file.locate(), file)
+
+
+def test_the_extension_masks_phone_numbers_with_a_package_that_pip_finds(steady_page, monkeypatch):
+    as_a_wheel("phonenumberslite")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", Path.cwd().as_uri())
     requests = []
     steady_page.on("request", lambda request: requests.append(request.url))
     flags = ["--extension", ROOT / "examples/page_extension.py", "--package", "phonenumberslite"]

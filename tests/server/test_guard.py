@@ -127,6 +127,17 @@ def test_without_sign_in_only_loopback_clients_that_name_a_loopback_host_are_ser
         assert ask(chat, **{"x-forwarded-for": "192.0.2.1"}).status_code == 403
 
 
+BROWSER = {"user-agent": "Mozilla/5.0", "accept-language": "en"}
+
+
+def test_without_sign_in_what_proxies_add_or_take_away_is_refused(tmp_path):
+    with closing(Chat(lambda turn: [], tmp_path / "chat.db")) as chat:
+        for name in ("via", "x-forwarded-proto", "cf-connecting-ip", "tailscale-user-login"):
+            assert name in ask(chat, **{name: "1"}).json()["detail"]
+        assert ask(chat, **BROWSER, connection="").status_code == 403
+        assert ask(chat, **BROWSER).status_code == ask(chat, connection="close").status_code == 200
+
+
 def test_a_foreign_host_is_refused_on_every_route_and_the_live_channel(launch):
     chat, api = launch(lambda turn: [])
     session, port = api.new(), api.base_url.port

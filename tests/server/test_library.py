@@ -51,14 +51,36 @@ def test_a_mounted_chat_works_with_no_lifespan(launch, host, respond):
     assert api.get(f"{api.address}/health").json() == {"status": "ok"}
 
 
-def test_a_mounted_chat_ends_the_reply_that_a_dead_process_left(launch, tmp_path, monkeypatch):
+def test_a_mounted_chat_ends_the_reply_of_a_dead_process_before_any_request(
+    launch, tmp_path, monkeypatch
+):
     monkeypatch.setattr(keeper, "MISSED_BEATS", 1)
-    chat, api = launch(plain, in_fastapi, "/team/chat")
+    chat, _ = launch(plain, in_fastapi, "/team/chat")
     session = chat.create(messages=[{"role": "user", "content": "Q"}]).id
     with closing(Store(tmp_path / "chat.db")) as store, store.writing("local", session) as thread:
         drafts.save(thread.connection, {drafts.begin(thread): [("text", "Half")]})
-    reply = api.reply(session)
-    assert (reply["content"], reply["reason"]) == ("Half", INTERRUPTED)
+    eventually(lambda: len(chat.read(session).items) == 2)
+    reply = chat.read(session).items[-1]
+    assert (reply.content, reply.reason) == ("Half", INTERRUPTED)
+
+
+FORK = """
+import os, sys, time, psutil, steadychat
+chat = steadychat.Chat(lambda turn: [], sys.argv[1])
+def connected():
+    return any(file.path == sys.argv[1] for file in psutil.Process().open_files())
+while not connected():
+    time.sleep(0.01)
+if not os.fork():
+    os._exit(connected())
+assert os.wait()[1] == 0
+while not connected():
+    time.sleep(0.01)
+"""
+
+
+def test_a_server_that_forks_hands_its_workers_no_connection_and_goes_on_watching(tmp_path):
+    subprocess.run([sys.executable, "-c", FORK, tmp_path / "chat.db"], check=True, timeout=60)
 
 
 def test_a_sync_responder_blocks_nobody_keeps_one_thread_and_is_closed_on_stop(launch):
@@ -164,6 +186,12 @@ def test_a_reply_that_outlasts_the_server_keeps_its_text(tmp_path, monkeypatch, 
     [
         ({"context_tokens": 100}, "no room"),
         ({"window_max": 15}, "twice the page size"),
+        ({"page_size": "10"}, "`page_size` cannot be '10'"),
+        ({"identify": "ann"}, "`identify` cannot be"),
+        ({"origins": "https://friend.example"}, "`origins` cannot be"),
+        ({"theme": {"--ink": 0}}, "`theme` cannot be"),
+        ({"login_url": "/in"}, "needs `identify`"),
+        ({"login_url": "javascript:1", "identify": str}, "starts with /"),
         ({"max_replies": 0}, "at least 1"),
         ({"origins": ["friend.example"]}, "An origin looks like"),
         ({"theme": {"--ink": "red}</style>"}}, "plain values"),

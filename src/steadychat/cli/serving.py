@@ -7,6 +7,7 @@ import os
 import secrets
 import socket
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from steadychat import demo
+from steadychat.cli import shutdown
 from steadychat.cli.options import default_db
 from steadychat.model import LOCAL_USER, ChatError
 from steadychat.replies.openai import OpenAIResponder
@@ -26,7 +28,6 @@ from steadychat.store import Store, conversations
 HANDOVER = "STEADYCHAT_SERVE"
 """Workers are new processes, and learn the flags from this variable."""
 DEMO_NOTICE = "Demo responder: no model is connected."
-SHUTDOWN_SECONDS = 5
 
 
 def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> None:
@@ -46,11 +47,11 @@ def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> N
             click.echo(f"Database: {store.location}")
             path = f"c/{_seed_demo(store)}" if seed else ""
         config = uvicorn.Config(
-            app if workers == 1 else f"{__name__}:worker",
-            factory=workers > 1,
+            partial(_ready, app) if workers == 1 else f"{__name__}:worker",
+            factory=True,
             workers=workers,
             log_level="warning",
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            timeout_graceful_shutdown=shutdown.REQUEST_SECONDS,
             timeout_worker_healthcheck=30,  # A busy machine is slow to start several at once.
             ws_max_size=1024,  # A page sends nothing on its socket.
             ws_per_message_deflate=False,  # Most frames are shorter than a packet.
@@ -62,11 +63,17 @@ def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> N
             if workers == 1:
                 uvicorn.Server(config).run([listener])
             else:
+                chat.close()  # It has checked the settings, and each worker makes its own.
                 Multiprocess(config, sockets=[listener]).run()
 
 
 def worker() -> ASGIApp:
-    return _build(**json.loads(os.environ[HANDOVER]))[1]
+    return _ready(_build(**json.loads(os.environ[HANDOVER]))[1])
+
+
+def _ready(app: ASGIApp) -> ASGIApp:
+    shutdown.set_deadline()
+    return app
 
 
 def _build(
@@ -90,7 +97,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        cause = (error.strerror or str(error)).partition(" (while")[0]
         raise ChatError(
             f"Cannot listen on {host}:{port}: {cause}. See --host and --port."
         ) from None

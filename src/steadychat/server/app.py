@@ -1,7 +1,6 @@
 """Assembles the FastAPI app and gives every error one shape."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -15,15 +14,13 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 
 from steadychat.model import ChatError
-from steadychat.server import pages
+from steadychat.server import failures, pages
 from steadychat.server.api import context, history, messages, search, sessions, transfer
 from steadychat.server.api.shapes import Error
 from steadychat.server.guard import Guard
 from steadychat.server.live import socket
 from steadychat.server.services import Services
 from steadychat.server.visit import Visit
-
-log = logging.getLogger("steadychat")
 
 
 def build(services: Services) -> FastAPI:
@@ -46,6 +43,7 @@ def build(services: Services) -> FastAPI:
             ChatError: _refused,
             RequestValidationError: _malformed,
             ClientDisconnect: _cut_short,
+            OSError: _unavailable,
             sa.exc.OperationalError: _unavailable,
             sa.exc.TimeoutError: _unavailable,
         },
@@ -63,9 +61,8 @@ def build(services: Services) -> FastAPI:
 
     @app.get("/health")
     def health() -> dict[str, str]:
-        """200 while the database answers, else 503. The only route that needs no sign-in."""
-        with services.store.snapshot() as connection:
-            connection.execute(sa.select(1))
+        """200 while the database answers and has room, else 503. It needs no sign-in."""
+        services.health.check()
         return {"status": "ok"}
 
     as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")
@@ -91,6 +88,5 @@ async def _cut_short(_: Request, error: ClientDisconnect) -> JSONResponse:
     return JSONResponse({"detail": "The upload was cut short."}, 400)
 
 
-async def _unavailable(_: Request, error: Exception) -> JSONResponse:
-    log.warning("The database is unavailable: %s", getattr(error, "orig", error))
-    return JSONResponse({"detail": "The database is unavailable. Try again shortly."}, 503)
+async def _unavailable(request: Request, error: Exception) -> JSONResponse:
+    return await _refused(request, failures.explain(error))

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from os import PathLike
+from tempfile import SpooledTemporaryFile
+from typing import Any
 
 from starlette.types import Receive, Scope, Send
 
 from steadychat.model import (
     LOCAL_USER,
-    ChatError,
     Conversation,
     Listing,
     Message,
@@ -18,12 +19,14 @@ from steadychat.model import (
 )
 from steadychat.replies import runner
 from steadychat.replies.responder import Responder
-from steadychat.server import app
+from steadychat.server import app, arguments, failures
 from steadychat.server.services import Services
 from steadychat.server.settings import Identify, Runtime, Settings
 from steadychat.store import conversations, history
+from steadychat.transfer.spool import SpooledList
 
 BATCH = 1000
+SPOOL_AFTER_BYTES = 16_000_000
 
 
 class Chat:
@@ -56,11 +59,15 @@ class Chat:
         max_replies: int = 16,
         max_connections: int = 64,
     ) -> None:
+        if not callable(respond):
+            raise ValueError(f"`respond` must be a function, not {type(respond).__name__}.")
+        if not isinstance(db, str | PathLike):
+            raise ValueError(f"`db` must be a path or a URL, not {type(db).__name__}.")
         settings = Settings(
             identify=identify,
             login_url=login_url,
             title=title,
-            system_prompt=system_prompt,
+            system_prompt=system_prompt or "",
             summarise=summarise,
             context_tokens=context_tokens,
             page_size=page_size,
@@ -84,61 +91,64 @@ class Chat:
         await self._app(scope, receive, send)
 
     def create(
-        self, title: str = "", messages: Iterable[Mapping[str, str]] = (), *, user: str = LOCAL_USER
+        self, title: str = "", messages: Iterable[Mapping[str, Any]] = (), *, user: str = LOCAL_USER
     ) -> Conversation:
-        """A new conversation, holding `messages` of the form {"role": …, "content": …}."""
-        remaining = (NewMessage(_role(m["role"]), m["content"]) for m in messages)
-        with self._store.transaction() as connection:
-            thread = conversations.create(connection, user, title)
-            while batch := list(islice(remaining, BATCH)):
-                thread.append(batch)
-            return thread.conversation
+        """A new conversation, holding `messages` in OpenAI's form: {"role": …, "content": …}."""
+        user, title = arguments.user(user), arguments.optional("title", title) or ""
+        with SpooledTemporaryFile(SPOOL_AFTER_BYTES) as scratch:
+            # Read before the database is locked: a generator may be slow, or write to it too.
+            given, batches = arguments.messages(messages), SpooledList[list[NewMessage]](scratch)
+            while batch := list(islice(given, BATCH)):
+                batches.append(batch)
+            with failures.explained(), self._store.transaction() as connection:
+                thread = conversations.create(connection, user, title)
+                for batch in batches:
+                    thread.append(batch)
+                return thread.conversation
 
+    @failures.explained()
     def conversations(
-        self, *, user: str = LOCAL_USER, limit: int = 50, before: str | None = None
+        self, limit: int = 50, before: str | None = None, *, user: str = LOCAL_USER
     ) -> Listing[Conversation]:
         """The most recently active first. Pass a listing's `next_cursor` as `before` for more."""
+        user, limit = arguments.user(user), arguments.limit(limit)
+        before = arguments.optional("before", before)
         with self._store.snapshot() as connection:
-            return conversations.listing(connection, user, _limit(limit), before)
+            return conversations.listing(connection, user, limit, before)
 
+    @failures.explained()
     def read(
         self,
         session_id: str,
-        *,
-        user: str = LOCAL_USER,
         limit: int = 50,
         before: str | None = None,
         after: str | None = None,
+        *,
+        user: str = LOCAL_USER,
     ) -> Slice[Message]:
         """The latest messages, or those before or after a cursor, oldest first."""
+        user, session_id = arguments.user(user), arguments.typed("session_id", session_id, str)
+        before, after = arguments.optional("before", before), arguments.optional("after", after)
         with self._store.reading(user, session_id) as thread:
-            return history.page(thread, _limit(limit), before, after)
+            return history.page(thread, arguments.limit(limit), before, after)
 
+    @failures.explained()
     def append(
         self,
         session_id: str,
-        content: str,
-        *,
+        content: arguments.Content,
         role: Role = "assistant",
-        user: str = LOCAL_USER,
         client_id: str | None = None,
+        *,
+        user: str = LOCAL_USER,
     ) -> Message:
         """Stores a message and starts no reply. A repeated `client_id` stores nothing twice."""
+        user, session_id = arguments.user(user), arguments.typed("session_id", session_id, str)
+        role, text = arguments.role(role), arguments.text(content)
+        client_id = arguments.client_id(client_id)
         with self._store.writing(user, session_id) as thread:
-            return runner.post(thread, _role(role), content, client_id)[0]
+            return runner.post(thread, role, text, client_id)[0]
 
     def close(self) -> None:
         """Stops the background threads and closes the database's connections."""
         self._services.close()
-
-
-def _role(role: str) -> Role:
-    if role not in ("user", "assistant"):
-        raise ChatError(f"A message's role is user or assistant, not {role!r}.")
-    return "user" if role == "user" else "assistant"
-
-
-def _limit(limit: int) -> int:
-    if limit < 1:
-        raise ChatError("The limit must be at least 1.")
-    return limit

@@ -1,7 +1,9 @@
-"""The parts of a running `Chat`, and the background threads that it starts on first use."""
+"""The parts of a running `Chat`, and its background threads."""
 
 import os
 import threading
+import weakref
+from collections.abc import Callable
 
 from steadychat.replies.context import Budget
 from steadychat.replies.keeper import keep
@@ -9,6 +11,7 @@ from steadychat.replies.responder import Responder
 from steadychat.replies.runner import Replies
 from steadychat.replies.summary import Summariser
 from steadychat.server.assets import Assets
+from steadychat.server.health import Health
 from steadychat.server.live.hub import Hub
 from steadychat.server.markup import Markup
 from steadychat.server.settings import Settings
@@ -28,23 +31,59 @@ class Services:
             self.store, respond, self.budget, self.summariser, settings.max_replies
         )
         self.hub = Hub(self.store, self.replies, self.markup)
+        self.health = Health(self.store)
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
+        self._serving = False
+        weakref.finalize(self, self._stop.set)
+        self._watch()  # At once, since a mounted app hears nothing until its first request.
+        _unused.add(self)
 
     def start(self) -> None:
         """Every request calls this, since a mounted app is sent no lifespan events."""
-        if not self._threads:
-            self._stop.clear()
-            keeping = (self.store, self.replies.running, self._stop)
-            self._threads = [
-                threading.Thread(target=keep, args=keeping, daemon=True),
-                threading.Thread(target=self.hub.listen, args=(self._stop,), daemon=True),
-            ]
-            for thread in self._threads:
-                thread.start()
+        if not self._serving:
+            self._serving = True
+            _unused.discard(self)
+            self._watch()
+            self._run(self.hub.listen)
 
     def close(self) -> None:
+        _unused.discard(self)
+        self._halt()
+
+    def _watch(self) -> None:
+        if not self._threads:
+            self._stop.clear()
+            self._run(keep, self.store, self.replies.running)
+
+    def _run(self, work: Callable[..., None], *arguments: object) -> None:
+        self._threads.append(
+            threading.Thread(target=work, args=(*arguments, self._stop), daemon=True)
+        )
+        self._threads[-1].start()
+
+    def _halt(self) -> None:
         self._stop.set()
         while self._threads:
             self._threads.pop().join()
         self.store.close()
+        self._serving = False
+
+
+_unused: weakref.WeakSet[Services] = weakref.WeakSet()
+"""Those that have served nothing yet. A server such as `gunicorn --preload` forks them, and its
+workers must inherit no open connection."""
+
+
+def _before_fork() -> None:
+    for services in list(_unused):
+        services._halt()
+
+
+def _after_fork() -> None:
+    for services in list(_unused):
+        services._watch()
+
+
+if hasattr(os, "register_at_fork"):  # Windows does not fork.
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork)

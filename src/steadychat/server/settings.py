@@ -1,11 +1,13 @@
 """How a `Chat` is set up, checked once at the door."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, fields
+from functools import cache
 from os import PathLike
-from typing import Literal
+from typing import Any, Literal
 
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 from starlette.requests import HTTPConnection
 
 from steadychat.replies.responder import Responder
@@ -35,13 +37,14 @@ class Settings:
     packages: Sequence[str | PathLike[str]]
     strings: Mapping[str, str]
     theme: Mapping[str, str]
-    origins: Sequence[str]
-    frame_origins: Sequence[str]
+    origins: Sequence[str] | Set[str]
+    frame_origins: Sequence[str] | Set[str]
     max_replies: int
     max_connections: int
     wording: dict[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
+        self._check_types()
         object.__setattr__(self, "wording", {**STRINGS, **self.strings})
         if self.login_url is not None:
             if not re.fullmatch(r"(/|https?://[\w\[])\S*", self.login_url):
@@ -56,10 +59,6 @@ class Settings:
             )
         if min(self.max_replies, self.max_connections) < 1:
             raise ValueError("`max_replies` and `max_connections` must be at least 1.")
-        if self.runtime not in ("micropython", "pyodide"):
-            raise ValueError(f"The runtime is micropython or pyodide, not {self.runtime!r}.")
-        if isinstance(self.packages, str):
-            raise ValueError("`packages` is a list of names or wheels, not one string.")
         if self.packages and self.runtime != "pyodide":
             raise ValueError("Packages need the pyodide runtime.")
         if unknown := sorted(set(self.strings) - set(STRINGS)):
@@ -75,3 +74,18 @@ class Settings:
         for origin in [*self.origins, *self.frame_origins]:
             if not _ORIGIN.fullmatch(origin):
                 raise ValueError(f"An origin looks like https://example.com, not {origin!r}.")
+
+    def _check_types(self) -> None:
+        for setting in (each for each in fields(self) if each.init):
+            value = getattr(self, setting.name)
+            kind: Any = setting.type
+            try:
+                _adapter(kind).validate_python(value)
+            except ValidationError as error:
+                cause = error.errors()[0]["msg"]
+                raise ValueError(f"`{setting.name}` cannot be {value!r:.80}. {cause}.") from None
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind, config=ConfigDict(strict=True))
