@@ -65,6 +65,8 @@ else
   chromium
   postgresql
   has nginx || [ -x /usr/sbin/nginx ] || need nginx-light
+  has pgbouncer || [ -x /usr/sbin/pgbouncer ] || need pgbouncer
+  has curl || need curl
 fi
 [ -n "$missing" ] || exit 0
 

@@ -12,6 +12,7 @@ from steadychat.model import (
     NotFound,
     Slice,
     TooLarge,
+    Unavailable,
 )
 from steadychat.replies.responder import Reasoning, ReplyError, Status, Turn
 
@@ -34,6 +35,7 @@ __all__ = [
     "Status",
     "TooLarge",
     "Turn",
+    "Unavailable",
 ]
 
 _LAZY = {"Chat": "steadychat.server.chat", "OpenAIResponder": "steadychat.replies.openai"}

@@ -105,12 +105,12 @@ def test_a_full_disk_is_named_and_fails_the_health_check_until_there_is_room(sta
     session = (api := server.api()).new()
     health, usual = f"{server.address}/health", server.process.rlimit(psutil.RLIMIT_FSIZE)
     server.process.rlimit(psutil.RLIMIT_FSIZE, (500_000, usual[1]))
-    for refused in (
-        api.post("/import", content=b" " * 1_000_000),
-        api.do("/messages", session, content="x " * 500_000, role="assistant"),
-        api.get(health),
+    for status, refused in (
+        (507, api.post("/import", content=b" " * 1_000_000)),
+        (507, api.do("/messages", session, content="x " * 500_000, role="assistant")),
+        (503, api.get(health)),
     ):
-        assert (refused.status_code, "disk is full" in refused.json()["detail"]) == (503, True)
+        assert (refused.status_code, "disk is full" in refused.json()["detail"]) == (status, True)
     assert api.contents(session) == []
     server.process.rlimit(psutil.RLIMIT_FSIZE, usual)
     assert api.get(health).status_code == 200

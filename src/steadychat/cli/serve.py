@@ -16,6 +16,13 @@ from steadychat.cli.options import clear_errors, db_option
     "--base-url", envvar="OPENAI_BASE_URL", show_envvar=True, help="An OpenAI-compatible server."
 )
 @click.option("--model", help="The model's name there. Without it, a demo responder answers.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    default=600,
+    help="How long the model's server may stay silent.",
+)
 @click.option("--system-prompt", default="", help="Sent to the model before the conversation.")
 @click.option("--context-tokens", type=int, default=8000, help="The most that a prompt may hold.")
 @click.option(

@@ -77,14 +77,14 @@ def _ready(app: ASGIApp) -> ASGIApp:
 
 
 def _build(
-    token: str | None, base_url: str | None, model: str | None, **settings: Any
+    token: str | None, base_url: str | None, model: str | None, timeout: float, **settings: Any
 ) -> tuple[Chat, ASGIApp]:
     logging.basicConfig(format="%(levelname)s: %(message)s")
     gate = Token(token) if token else None
     settings["identify"] = gate and gate.identify
     strings = {"signed_out_hint": HINT}
     if model:
-        responder = OpenAIResponder(model, base_url=base_url)
+        responder = OpenAIResponder(model, base_url=base_url, timeout=timeout)
         chat = Chat(responder, summarise=responder, strings=strings, **settings)
     else:
         chat = Chat(demo.respond, strings={**strings, "notice": DEMO_NOTICE}, **settings)
@@ -108,8 +108,10 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _seed_demo(store: Store) -> str:
     with store.transaction() as connection:
-        thread = conversations.locked(connection, LOCAL_USER, source_key="demo")
-        if thread is None:
-            thread = conversations.create(connection, LOCAL_USER, demo.TITLE, source_key="demo")
-            thread.append(list(demo.conversation()))
-        return thread.conversation.id
+        conversation = conversations.locked(connection, LOCAL_USER, source_key="demo")
+        if conversation is None:
+            conversation = conversations.create(
+                connection, LOCAL_USER, demo.TITLE, source_key="demo"
+            )
+            conversation.append(list(demo.conversation()))
+        return conversation.info.id

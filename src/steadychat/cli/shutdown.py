@@ -6,6 +6,8 @@ import sys
 import threading
 from types import FrameType
 
+from uvicorn.server import HANDLED_SIGNALS
+
 from steadychat.replies.runner import GRACE_SECONDS
 
 REQUEST_SECONDS = 5
@@ -14,7 +16,7 @@ DEADLINE_SECONDS = REQUEST_SECONDS + GRACE_SECONDS + 1  # Docker kills after ten
 
 def set_deadline() -> None:
     """Call it once uvicorn has set its own handlers, which still begin the orderly shutdown."""
-    orderly = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    orderly: dict[int, object] = {number: signal.getsignal(number) for number in HANDLED_SIGNALS}
     received: set[int] = set()
 
     def on_signal(number: int, frame: FrameType | None) -> None:
@@ -23,7 +25,7 @@ def set_deadline() -> None:
         timer = threading.Timer(0.5 if impatient else DEADLINE_SECONDS, _give_up)
         timer.daemon = True
         timer.start()
-        if callable(handler := orderly[signal.Signals(number)]):
+        if callable(handler := orderly[number]):
             handler(number, frame)
 
     for number in orderly:

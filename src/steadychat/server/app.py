@@ -13,7 +13,7 @@ from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddle
 from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 
-from steadychat.model import ChatError
+from steadychat.model import ChatError, Unavailable
 from steadychat.server import failures, pages
 from steadychat.server.api import context, history, messages, search, sessions, transfer
 from steadychat.server.api.shapes import Error
@@ -62,7 +62,10 @@ def build(services: Services) -> FastAPI:
     @app.get("/health")
     def health() -> dict[str, str]:
         """200 while the database answers and has room, else 503. It needs no sign-in."""
-        services.health.check()
+        try:
+            services.store.check_health()
+        except ChatError as error:  # Monitors know 503, and not 507.
+            raise Unavailable(str(error)) from error
         return {"status": "ok"}
 
     as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")

@@ -1,9 +1,8 @@
 """`Chat`, the public face of the server."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from os import PathLike
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from starlette.types import Receive, Scope, Send
@@ -13,7 +12,6 @@ from steadychat.model import (
     Conversation,
     Listing,
     Message,
-    NewMessage,
     Role,
     Slice,
 )
@@ -22,11 +20,7 @@ from steadychat.replies.responder import Responder
 from steadychat.server import app, arguments, failures
 from steadychat.server.services import Services
 from steadychat.server.settings import Identify, Runtime, Settings
-from steadychat.store import conversations, history
-from steadychat.transfer.spool import SpooledList
-
-BATCH = 1000
-SPOOL_AFTER_BYTES = 16_000_000
+from steadychat.store import conversations, hidden, history
 
 
 class Chat:
@@ -90,21 +84,13 @@ class Chat:
         self._services.start()
         await self._app(scope, receive, send)
 
+    @failures.explained()
     def create(
         self, title: str = "", messages: Iterable[Mapping[str, Any]] = (), *, user: str = LOCAL_USER
     ) -> Conversation:
         """A new conversation, holding `messages` in OpenAI's form: {"role": …, "content": …}."""
         user, title = arguments.user(user), arguments.optional("title", title) or ""
-        with SpooledTemporaryFile(SPOOL_AFTER_BYTES) as scratch:
-            # Read before the database is locked: a generator may be slow, or write to it too.
-            given, batches = arguments.messages(messages), SpooledList[list[NewMessage]](scratch)
-            while batch := list(islice(given, BATCH)):
-                batches.append(batch)
-            with failures.explained(), self._store.transaction() as connection:
-                thread = conversations.create(connection, user, title)
-                for batch in batches:
-                    thread.append(batch)
-                return thread.conversation
+        return hidden.create_whole(self._store, user, title, arguments.messages(messages))
 
     @failures.explained()
     def conversations(
@@ -129,8 +115,10 @@ class Chat:
         """The latest messages, or those before or after a cursor, oldest first."""
         user, session_id = arguments.user(user), arguments.typed("session_id", session_id, str)
         before, after = arguments.optional("before", before), arguments.optional("after", after)
-        with self._store.reading(user, session_id) as thread:
-            return history.page(thread, arguments.limit(limit), before, after)
+        with self._store.reading(user, session_id) as conversation:
+            return history.page(
+                conversation, arguments.limit(limit), before, after, max_characters=math.inf
+            )
 
     @failures.explained()
     def append(
@@ -146,8 +134,8 @@ class Chat:
         user, session_id = arguments.user(user), arguments.typed("session_id", session_id, str)
         role, text = arguments.role(role), arguments.text(content)
         client_id = arguments.client_id(client_id)
-        with self._store.writing(user, session_id) as thread:
-            return runner.post(thread, role, text, client_id)[0]
+        with self._store.writing(user, session_id) as conversation:
+            return runner.post(conversation, role, text, client_id)[0]
 
     def close(self) -> None:
         """Stops the background threads and closes the database's connections."""

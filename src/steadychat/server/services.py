@@ -11,11 +11,10 @@ from steadychat.replies.responder import Responder
 from steadychat.replies.runner import Replies
 from steadychat.replies.summary import Summariser
 from steadychat.server.assets import Assets
-from steadychat.server.health import Health
 from steadychat.server.live.hub import Hub
 from steadychat.server.markup import Markup
 from steadychat.server.settings import Settings
-from steadychat.store import Store
+from steadychat.store import Store, hidden
 
 
 class Services:
@@ -31,7 +30,6 @@ class Services:
             self.store, respond, self.budget, self.summariser, settings.max_replies
         )
         self.hub = Hub(self.store, self.replies, self.markup)
-        self.health = Health(self.store)
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
         self._serving = False
@@ -46,6 +44,7 @@ class Services:
             _unused.discard(self)
             self._watch()
             self._run(self.hub.listen)
+            self._run(hidden.sweep_until, self.store)
 
     def close(self) -> None:
         _unused.discard(self)

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 
 from steadychat.server.services import Services
 from steadychat.server.sign_in import SIGN_IN, SignIn
-from steadychat.store import Thread
+from steadychat.store import OpenConversation
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,10 @@ class _Visit:
     def user_key(self) -> str:
         return self.sign_in.key
 
-    def reading(self, session_id: str) -> AbstractContextManager[Thread]:
+    def reading(self, session_id: str) -> AbstractContextManager[OpenConversation]:
         return self.services.store.reading(self.user, session_id)
 
-    def writing(self, session_id: str) -> AbstractContextManager[Thread]:
+    def writing(self, session_id: str) -> AbstractContextManager[OpenConversation]:
         return self.services.store.writing(self.user, session_id)
 
 

@@ -12,6 +12,7 @@ from steadychat.server.guard import close_code
 from steadychat.server.live.reader import GONE, STALLED_SECONDS, TOO_MANY, TRY_AGAIN, Reader
 from steadychat.server.sign_in import SignIn
 from steadychat.server.visit import Visit
+from steadychat.store import workers
 
 router = APIRouter()
 
@@ -27,7 +28,7 @@ async def live(visit: Visit, socket: WebSocket, session_id: str) -> None:
 
     # Accepted even to be refused: a browser shows its page the close code, but no HTTP status.
     await socket.accept()
-    hub, code = visit.services.hub, await asyncio.to_thread(check)
+    hub, code = visit.services.hub, await workers.read(check)
     if hub.connections[visit.user] >= visit.services.settings.max_connections:
         code = code or TOO_MANY
     with suppress(WebSocketDisconnect, TimeoutError):
