@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from steadychat.cli import main
-from steadychat.replies.keeper import INTERRUPTED
+from steadychat.replies.heartbeat import INTERRUPTED
 from steadychat.server.sign_in import SIGNED_OUT
-from steadychat.store import Store, drafts, history
+from steadychat.store import Store, history, running_replies
 from tests.server.clients import close_code, eventually
 
 RESTARTING = 1012
@@ -84,8 +84,8 @@ def test_kill_9_loses_nothing_that_was_acknowledged_or_saved(start, model, tmp_p
     with closing(Store(tmp_path / "chat.db")) as store:
 
         def saved():
-            with store.reading("local", session) as thread:
-                return drafts.pieces(thread, drafts.running(thread))
+            with store.reading("local", session) as opened:
+                return running_replies.chunks(opened, running_replies.running(opened))
 
         eventually(saved)
     api.say(session, "A note", role="assistant")
@@ -164,5 +164,5 @@ def test_ctrl_c_lets_a_reply_finish_and_shows_no_secret(start, model, postgres, 
         server.printed,
         False,
     )
-    with closing(Store(db)) as store, store.reading("local", session) as thread:
-        assert history.page(thread, 1).items[0].status == "complete"
+    with closing(Store(db)) as store, store.reading("local", session) as opened:
+        assert history.page(opened, 1).items[0].status == "complete"

@@ -1,6 +1,6 @@
 """`steadychat serve --workers`, with no sticky sessions."""
 
-from steadychat.replies.keeper import INTERRUPTED
+from steadychat.replies.heartbeat import INTERRUPTED
 from tests.server.clients import eventually
 
 

@@ -52,7 +52,7 @@ def test_the_methods_take_their_arguments_in_the_guides_order(chat):
     session = chat.create("T", []).id
     first, second = (chat.append(session, name, "user", name) for name in "AB")
     page, listing = chat.read(session, 1, None, first.cursor), chat.conversations(1, None)
-    assert (type(page), page.items, type(listing)) == (Slice, [second], Listing)
+    assert (type(page), page.items, isinstance(listing, Listing)) == (Slice, [second], True)
 
 
 def test_a_bad_argument_is_named_and_nothing_is_stored(chat):

@@ -11,9 +11,9 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 
 from steadychat import Chat, ChatError, Conflict, NotFound, Status
-from steadychat.replies import keeper, runner
-from steadychat.replies.keeper import INTERRUPTED
-from steadychat.store import Store, drafts
+from steadychat.replies import heartbeat, runner
+from steadychat.replies.heartbeat import INTERRUPTED
+from steadychat.store import Store, running_replies
 from steadychat.testing import SteppedResponder, conversation, serve
 from tests.server.clients import Api, eventually
 
@@ -54,11 +54,11 @@ def test_a_mounted_chat_works_with_no_lifespan(launch, host, respond):
 def test_a_mounted_chat_ends_the_reply_of_a_dead_process_before_any_request(
     launch, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(keeper, "MISSED_BEATS", 1)
+    monkeypatch.setattr(heartbeat, "MISSED_BEATS", 1)
     chat, _ = launch(plain, in_fastapi, "/team/chat")
     session = chat.create(messages=[{"role": "user", "content": "Q"}]).id
-    with closing(Store(tmp_path / "chat.db")) as store, store.writing("local", session) as thread:
-        drafts.save(thread.connection, {drafts.begin(thread): [("text", "Half")]})
+    with closing(Store(tmp_path / "chat.db")) as store, store.writing("local", session) as opened:
+        running_replies.save(opened.connection, {running_replies.begin(opened): [("text", "Half")]})
     eventually(lambda: len(chat.read(session).items) == 2)
     reply = chat.read(session).items[-1]
     assert (reply.content, reply.reason) == ("Half", INTERRUPTED)

@@ -53,6 +53,16 @@ def test_a_socket_is_sent_nothing_once_its_user_has_gone(launch, monkeypatch, th
     assert close_code(tab.socket) == code
 
 
+@pytest.mark.parametrize(("then", "code"), [(None, SIGNED_OUT), (OSError(), TRY_AGAIN)])
+def test_an_idle_socket_is_closed_too(launch, monkeypatch, then, code):
+    monkeypatch.setattr(sign_in, "TRUSTED_SECONDS", 0)
+    monkeypatch.setattr(sign_in, "IDLE_SECONDS", 0.01)
+    _, api = launch(silent, identify=(sessions := Sessions()))
+    tab = api.tab(api.new())
+    sessions.user = then
+    assert close_code(tab.socket) == code
+
+
 def frames(socket):
     with suppress(ConnectionClosed):
         while True:
@@ -77,7 +87,7 @@ def test_the_key_tells_users_and_tokens_apart_and_outlasts_a_restart(launch):
     one, two = "1" * 16, "2" * 16
     keys = [key(lambda _: "ann"), key(lambda _: "bob")]
     keys += [key(Token(token).identify, token) for token in (one, two)]
-    assert len(set(keys)) == 4
+    assert (len(set(keys)), key(None)) == (4, "")
     assert [key(lambda _: "ann"), key(Token(one).identify, one)] == keys[::2]
 
 

@@ -24,7 +24,12 @@ from steadychat.cli.options import clear_errors, db_option
     help="How long the model's server may stay silent.",
 )
 @click.option("--system-prompt", default="", help="Sent to the model before the conversation.")
-@click.option("--context-tokens", type=int, default=8000, help="The most that a prompt may hold.")
+@click.option(
+    "--context-tokens",
+    type=int,
+    help="The most that a prompt may hold. Default: what the model's server reports, less room for "
+    "the reply, up to 32,000; else 8,000.",
+)
 @click.option(
     "--runtime",
     type=click.Choice(["micropython", "pyodide"]),

@@ -40,7 +40,7 @@ class Chat:
         title: str = "steadychat",
         system_prompt: str = "",
         summarise: Responder | None = None,
-        context_tokens: int = 8000,
+        context_tokens: int | None = None,
         page_size: int = 10,
         window_max: int = 40,
         runtime: Runtime | None = None,

@@ -5,11 +5,11 @@ import threading
 import weakref
 from collections.abc import Callable
 
-from steadychat.replies.context import Budget
-from steadychat.replies.keeper import keep
+from steadychat.memory.context import Budget
+from steadychat.replies.heartbeat import beat_until
 from steadychat.replies.responder import Responder
 from steadychat.replies.runner import Replies
-from steadychat.replies.summary import Summariser
+from steadychat.replies.summariser import Summariser
 from steadychat.server.assets import Assets
 from steadychat.server.live.hub import Hub
 from steadychat.server.markup import Markup
@@ -53,7 +53,7 @@ class Services:
     def _watch(self) -> None:
         if not self._threads:
             self._stop.clear()
-            self._run(keep, self.store, self.replies.running)
+            self._run(beat_until, self.store, self.replies.running)
 
     def _run(self, work: Callable[..., None], *arguments: object) -> None:
         self._threads.append(

@@ -29,7 +29,7 @@ class Settings:
     title: str
     system_prompt: str
     summarise: Responder | None
-    context_tokens: int
+    context_tokens: int | None
     page_size: int
     window_max: int
     runtime: Runtime

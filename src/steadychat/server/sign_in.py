@@ -1,5 +1,6 @@
 """Asks `identify` who is there, and asks again for as long as a socket stays open."""
 
+import asyncio
 import hashlib
 import inspect
 import json
@@ -19,6 +20,7 @@ KEY_SALT = "steadychat.key_salt"
 """Where the token tells its holders apart from those of another token, who are the same user."""
 SIGNED_OUT = 4401  # A WebSocket close code.
 TRUSTED_SECONDS = 2
+IDLE_SECONDS = 3
 
 
 class SignedOut(HTTPException):
@@ -40,6 +42,8 @@ class SignIn:
     @property
     def key(self) -> str:
         """Names the user to their browser, the same on every worker and after a restart."""
+        if self._identify is None:
+            return ""
         named = json.dumps([self.user, self._scope.get(KEY_SALT)])
         return hashlib.sha256(named.encode()).hexdigest()[:24]
 
@@ -53,6 +57,12 @@ class SignIn:
             if await self._ask(_copy(self._as_it_arrived)) != self.user:
                 raise SignedOut
             self._asked_at = now
+
+    async def watch(self) -> None:
+        """Confirms the user for as long as it runs, so that a page at rest is told too."""
+        while self._identify:
+            await asyncio.sleep(IDLE_SECONDS)
+            await self.confirm()
 
     async def _ask(self, scope: Scope) -> str:
         if self._identify is None:

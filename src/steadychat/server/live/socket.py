@@ -1,6 +1,7 @@
 """The WebSocket that carries a room's frames to one page."""
 
 import asyncio
+import logging
 from contextlib import suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -14,6 +15,7 @@ from steadychat.server.sign_in import SignIn
 from steadychat.server.visit import Visit
 from steadychat.store import workers
 
+log = logging.getLogger("steadychat")
 router = APIRouter()
 
 
@@ -47,16 +49,25 @@ async def _forward(reader: Reader, socket: WebSocket, sign_in: SignIn) -> int | 
             pass
         reader.close(TRY_AGAIN)
 
+    async def until_signed_out() -> None:
+        try:
+            await sign_in.watch()
+        except HTTPException as refusal:
+            reader.close(close_code(refusal))
+        except Exception:
+            log.exception("`identify` failed for an open page")
+            reader.close(TRY_AGAIN)
+
     async def send(frame: str) -> None:
-        await sign_in.confirm()  # Here and not on a timer, so that nothing runs at rest.
+        await sign_in.confirm()
         await socket.send_text(frame)
 
-    watching = asyncio.create_task(until_gone())
+    gone, signed_out = asyncio.create_task(until_gone()), asyncio.create_task(until_signed_out())
     try:
         code = await reader.forward(send)
+        return None if gone.done() else code
     except HTTPException as refusal:
-        code = close_code(refusal)
+        return None if gone.done() else close_code(refusal)
     finally:
-        gone = watching.done()
-        watching.cancel()
-    return None if gone else code
+        gone.cancel()
+        signed_out.cancel()
