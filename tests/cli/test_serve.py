@@ -142,6 +142,20 @@ def test_a_signal_ends_a_server_whose_event_loop_is_stuck(start, tmp_path, numbe
     assert "work that is stuck" in server.output()
 
 
+def test_a_request_that_outlasts_the_shutdown_is_told_why(start, tmp_path):
+    hasty = "from steadychat.cli import main, shutdown; shutdown.REQUEST_SECONDS = 0; main()"
+    server = start(f"--db={tmp_path}/chat.db", program=[sys.executable, "-c", hasty])
+    with socket.create_connection(("127.0.0.1", server.url.port)) as upload:
+        upload.sendall(
+            b"POST /api/v1/chat/import HTTP/1.1\r\nHost: localhost\r\n"
+            b"Content-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+        )
+        assert b"100 Continue" in upload.recv(1000)
+        server.process.terminate()
+        with upload.makefile() as answer:
+            assert "The server is stopping" in answer.read()
+
+
 def test_ctrl_c_lets_a_reply_finish_and_shows_no_secret(start, model, postgres, monkeypatch):
     db, token = postgres.new_database(), "a-token-set-by-hand"
     monkeypatch.setenv("OPENAI_API_KEY", "sk-hunter2")

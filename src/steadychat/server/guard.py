@@ -1,5 +1,7 @@
 """The one gate before every route, page, file and socket. It decides who is asking."""
 
+import asyncio
+
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
@@ -29,15 +31,25 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
 
+        unanswered = scope["type"] == "http"
+
         async def send_marked(message: Message) -> None:
+            nonlocal unanswered
             if message["type"] == "http.response.start":
+                unanswered = False
                 headers = message["headers"] = [*message["headers"], *ALWAYS]
                 if b"cache-control" not in dict(headers):
                     headers.append((b"cache-control", b"no-store"))
             await send(message)
 
         app = await self._choose(HTTPConnection(scope))
-        return await app(scope, receive, send_marked)
+        try:
+            return await app(scope, receive, send_marked)
+        except asyncio.CancelledError:  # How uvicorn ends a request that outlasts its shutdown.
+            if unanswered:
+                stopping = HTTPException(503, "The server is stopping. Try again shortly.")
+                await _json(stopping)(scope, receive, send_marked)
+            raise
 
     async def _choose(self, connection: HTTPConnection) -> ASGIApp:
         """The app, or what answers in its place."""
