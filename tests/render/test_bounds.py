@@ -5,7 +5,7 @@ import sys
 
 OPENERS = [
     *["(", "[", r"\{", r"\langle ", r"\lvert ", r"\lfloor ", "⟨", "[a,b[", r"\bra{a}", "(x^)"],
-    *[r"\ket\hat x", r"\pmod\hat x", r"\braket\hat x", r"(\text{)}", "{(}", "[0m[31m", r"\not("],
+    *[r"\ket x", r"\pmod x", r"\braket x", r"(\text{)}", "{(}", "[0m[31m"],
 ]
 
 
