@@ -1,4 +1,4 @@
-"""The build hook: it fetches the pinned browser runtimes, and puts `web/` into the wheel."""
+"""The build hook: it fetches the pinned runtimes and maths font, and puts `web/` into the wheel."""
 
 import gzip
 import hashlib
@@ -19,6 +19,8 @@ FILES = {
         ["micropython.mjs", "micropython.wasm"],
     ),
     "pyodide": ("pyodide", ["*.mjs", "*.wasm", "*.zip", "pyodide-lock.json"]),
+    # "latin" is only the file's name: it holds the whole font, with its MATH table.
+    "@fontsource/stix-two-math": ("fonts", ["files/*-latin-400-normal.woff2", "LICENSE"]),
 }
 COMPRESSIBLE = {".js", ".mjs", ".wasm", ".json"}
 
