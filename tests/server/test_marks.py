@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from steadychat.render import to_html
 from steadychat.server.marks import marked
-from steadychat.store.matching import Query
+from steadychat.store.search.query import Query
 from tests.render.dom import FRAGMENTS, parse
 
 
@@ -15,7 +15,8 @@ from tests.render.dom import FRAGMENTS, parse
         ("我们在北京大学", "北京", ["北京"]),
         ("a **light**house here", "lighthouse", ["light", "house"]),
         ("light\n\nhouse", "lighthouse", []),
-        ("[harbour](https://a.example/href)", "href", []),
+        ("[harbour](https://a.example/href)", "href", ["harbour"]),
+        ("[harbour](https://a.example/x)", "href", []),
         ("R&D <amp> x", "amp", ["amp"]),
         ("```py\nlamp = 1 < 2\n```", "lamp", ["lamp"]),
         ("word " * 6000 + "needle", "needle", ["needle"]),
@@ -24,6 +25,17 @@ from tests.render.dom import FRAGMENTS, parse
 )
 def test_matches_are_marked_in_the_text_and_never_in_the_markup(text, query, marks):
     assert [mark.text for mark in parse(marked(to_html(text), Query(query))).all("mark")] == marks
+
+
+def test_each_match_is_flagged_once_and_the_best_one_is_named():
+    html = marked(to_html("a **lan**tern, a lantern, a quokka"), Query("quokka lantern "))
+    marks = [(mark.text, sorted(dict(mark.attributes))) for mark in parse(html).all("mark")]
+    assert marks == [
+        ("lan", ["data-match"]),
+        ("tern", []),
+        ("lantern", ["data-match"]),
+        ("quokka", ["data-best", "data-match"]),
+    ]
 
 
 @given(

@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 
 from steadychat.model import ChatError, Conflict, NewMessage, NotFound
 from steadychat.store import Store, conversations, cuts, drafts, history, passages, schema
+from steadychat.store.search import index
 from tests.store.helpers import contents, seed, write
 
 
@@ -115,7 +116,7 @@ def test_deleting_a_conversation_leaves_nothing(store):
         drafts.save(conversation.connection, {drafts.begin(conversation): [("text", "half")]})
         conversations.delete(conversation)
     with store.snapshot() as connection:
-        for table in {*schema.metadata.sorted_tables, schema.search} - {
+        for table in {*schema.metadata.sorted_tables, index.table} - {
             schema.version,
             schema.list_versions,
         }:

@@ -1,58 +1,141 @@
+import unicodedata
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from steadychat.store import cuts, search, terms
-from steadychat.store.matching import Query
+from steadychat.model import ChatError
+from steadychat.store import cuts
+from steadychat.store.search import hits, words
+from steadychat.store.search.hits import Search
+from steadychat.store.search.query import Query
 from tests.store.helpers import seed
 
 TEXTS = [
-    "Le CAFÉ de la Straße, à Łódź",
-    "我们在北京大学见面",
-    "大学北京，京大",
+    "Le CAFÉ de la Straße, à Łódź, l’œuvre entière",
+    "我们在北京**大学**见面",
+    "大学北京，京大。南，海",
     "call foo.bar() or NOT near: 100% END-A12",
-    "filler " * 5000 + "Crème brûlée " + "filler " * 50,
+    "filler " * 20_000 + "Crème brûlée " + "filler " * 50,
     "END-A120 lanterns",
+    "I don’t know. Send Anna's e-mail to me",
+    "a wellknown way",
+    "کیک می\u200cخواهم ۱۹۸۴",
+    "यह काम है",
+    "мой дом",
+    "done👍🏽 ❤️",
+    unicodedata.normalize("NFD", "아버지가 방에 がっこう"),
+    "![a heron](data:image/png;base64,AAAA/zebra+AAAA)",
+    "x" * 3000,
 ]
 FINDS = {
     "cafe": ["CAFÉ"],
     "STRASSE lodz": ["Łódź"],
+    '"oeuvre entiere"': ["œuvre entière"],
     "北京": ["北京", "北京"],
-    "北京大学": ["北京大学"],
+    "北京大学": ["北京**大学"],
     "面": ["面"],
+    "南海": [],
+    "南，海": ["南，海"],
     'foo.bar("': ["foo.bar"],
     "or NOT near:": ["or NOT near"],
     "creme BRULEE": ["Crème brûlée"],
+    '"filler creme"': ["filler Crème"],
+    '"brulee creme"': [],
     "END-A12": ["END-A12"],
     "lant": ["lant"],
     "lant ": [],
+    '"lant"': [],
+    "dont": ["don’t"],
+    "don't": ["don’t"],
+    "“i dont know”": ["I don’t know"],
+    "email": ["e-mail"],
+    '"send anna"': ["Send Anna"],
+    "well-known": ["wellknown"],
+    '"me i"': [],
+    "كيك": ["کیک"],
+    "میخواهم": ["می\u200cخواهم"],
+    "1984": ["۱۹۸۴"],
+    "काम": ["काम"],
+    "कीमा": [],
+    "мои": [],
+    "👍": ["👍🏽"],
+    "❤": ["❤️"],
+    "👎": [],
+    "가방": [],
+    "방에": [unicodedata.normalize("NFD", "방에")],
+    "がっこう": [unicodedata.normalize("NFD", "がっこう")],
+    "heron": ["heron"],
+    "zebra": [],
+    "x" * 50: ["x" * 50],
+    "x" * 50 + " ": [],
     "* ' \\ % _ & | ! \0": [],
     "_c1": [],
 }
 
 
-def find(store, text, owner="ann", limit=10, before=None):
+def find(store, text, limit=10, cursor=None, **order):
     with store.snapshot() as connection:
-        return search.find(connection, owner, Query(text), limit, before)
+        return Search(connection, "ann", Query(text)).page(limit, cursor, **order)
 
 
-def test_case_accents_and_punctuation_do_not_matter(store):
+def every_hit(store, text, **order):
+    page = find(store, text, 2, **order)
+    found = page.items
+    while page.next_cursor:
+        page = find(store, text, 2, page.next_cursor, **order)
+        found += page.items
+    return [hit.content for hit in found]
+
+
+def test_spellings_that_read_the_same_match_and_others_do_not(store):
     seed(store, TEXTS)
-    found = {q: [hit.preview[slice(*hit.match)] for hit in find(store, q).items] for q in FINDS}
+    found = {
+        q: [text[slice(*Query(q).matches(text).best)] for text in every_hit(store, q)]
+        for q in FINDS
+    }
     assert found == FINDS
 
 
-def test_hits_are_paged_newest_first_and_scoped(store):
+def test_the_exact_phrase_comes_first_in_either_order_and_quotes_demand_it(store):
+    texts = ["old man 1", "man old 2", "old, man 3", "old mansion 4", "old man 5", "old 6"]
+    seed(store, texts)
+
+    def numbers(text, **order):
+        return [int(hit[-1]) for hit in every_hit(store, text, **order)]
+
+    assert numbers("old man") == [5, 3, 1, 4, 2]
+    assert numbers("old man", oldest_first=True) == [1, 3, 5, 2, 4]
+    assert numbers('"old man"') == [5, 3, 1]
+    assert numbers('3 "old man"') == [3]
+
+
+def test_hits_and_their_count_are_scoped(store, monkeypatch):
     mine, other = seed(store, [f"word {n}" for n in range(5)]), seed(store, ["word other"])
     seed(store, ["word secret"], owner="bob")
-    first = find(store, "word", limit=4)
-    rest = find(store, "word", limit=4, before=first.next_cursor)
-    assert [hit.session_id for hit in first.items + rest.items] == [other] + [mine] * 5
-    assert rest.next_cursor is None
+    assert [hit.session_id for hit in find(store, "word").items] == [other] + [mine] * 5
     with store.reading("ann", other) as conversation:
-        hits = search.find(
-            conversation.connection, "ann", Query("word"), 9, within=conversation
-        ).items
-    assert [hit.preview for hit in hits] == ["word other"]
+        here = Search(conversation.connection, "ann", Query("word"), conversation)
+        everywhere = Search(conversation.connection, "ann", Query("word"))
+        assert [hit.content for hit in here.page(9).items] == ["word other"]
+        assert (here.count(), everywhere.count()) == ((1, True), (6, True))
+        monkeypatch.setattr(hits, "MAX_COUNT", 5)
+        assert everywhere.count() == (5, False)
+
+
+def test_a_cursor_names_only_the_last_hit_and_serves_one_order(store):
+    seed(store, ["word"] * 3)
+    page = find(store, "word", 1)
+    assert page.next_cursor == f"newest_0_{page.items[0].id}"
+    with pytest.raises(ChatError, match="another"):
+        find(store, "word", 1, page.next_cursor, oldest_first=True)
+
+
+def test_a_page_of_long_hits_is_shorter_and_loses_none(store, monkeypatch):
+    monkeypatch.setattr(hits, "PAGE_CHARACTERS", 3)
+    seed(store, ["word 1", "word 2", "word 3"])
+    assert len(find(store, "word").items) == 1
+    assert every_hit(store, "word") == ["word 3", "word 2", "word 1"]
 
 
 def test_search_follows_cuts_and_restores(store):
@@ -65,16 +148,19 @@ def test_search_follows_cuts_and_restores(store):
     assert len(find(store, "needle").items) == 1
 
 
-@given(st.text(), st.data())
-def test_every_word_of_a_text_is_indexed_and_located(text, data):
-    words = terms.WORD.findall(terms.fold(text))
-    if words and terms.fold(word := data.draw(st.sampled_from(words))) == word:
-        query = Query(word + " ")
-        assert set(query.terms) <= terms.distinct_terms(text)
-        assert query.locate(text)
+@given(st.text(st.characters(codec="utf-8") | st.sampled_from("ab '-.*1北京👍é")), st.data())
+def test_every_run_of_indexed_words_is_highlighted(text, data):
+    indexed = words.of_message(text)
+    start = data.draw(st.integers(0, len(indexed)))
+    run = indexed[start : start + 2]
+    query = Query(f'"{" ".join(run)}"'.replace("北 京", "北京"))
+    if query.parts and query.parts[0].spellings[0] == run:
+        first, last = query.matches(text).best
+        assert first < last
 
 
-def test_a_rare_word_is_previewed_and_marked_first_among_common_ones():
-    text, query = "lantern and " * 500 + "\nquokka by a lantern", Query("lantern quokka")
-    assert text[slice(*query.locate(text))] == "quokka"
-    assert [text[slice(*span)] for span in query.highlights(text)] == ["quokka", "lantern"]
+def test_a_rare_word_is_the_best_match_among_common_ones():
+    text = "lantern and " * 2000 + "\nquokka by a lantern"
+    matches = Query("lantern quokka").matches(text)
+    assert text[slice(*matches.best)] == "quokka"
+    assert matches.best in matches.spans

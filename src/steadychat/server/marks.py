@@ -1,12 +1,18 @@
-"""Marks a search's matches in a message's HTML."""
+"""Marks a search's matches in a message's HTML.
+
+A match that runs across tags takes several `<mark>` elements. The first of each match has
+`data-match`, and that of the one to show first also has `data-best`.
+"""
 
 import html
 import re
 
-from steadychat.store.matching import Query
+from steadychat.store.folding import Span
+from steadychat.store.search.query import Matches, Query
 
 _TAG = re.compile(r'(<(?:"[^"]*"|[^">])*>)')
 _INLINE = re.compile(r"</?(?:a|code|del|em|span|strong|sub|sup)\b")
+_UNSEEN_TEXT = re.compile(r' (?:href|title)="([^"]*)"')
 
 
 def marked(markup: str, query: Query) -> str:
@@ -15,18 +21,38 @@ def marked(markup: str, query: Query) -> str:
         ("" if _INLINE.match(part) else "\n") if index % 2 else html.unescape(part)
         for index, part in enumerate(parts)
     ]
-    spans, start = query.highlights("".join(texts))[::-1], 0
+    matches = query.matches("".join(texts))
+    if not matches.spans:
+        matches = _stand_in(parts, texts, query)
+    spans, start, begun = matches.spans[::-1], 0, None
     for index, text in enumerate(texts):
         end, done, pieces = start + len(text), 0, []
         while spans and spans[-1][0] < end:
-            first, last = max(spans[-1][0] - start, done), spans[-1][1] - start
-            if inside := html.escape(text[first:last]):
-                pieces += [html.escape(text[done:first]), f"<mark>{inside}</mark>"]
-                done = last
-            if spans[-1][1] > end:
+            span = spans[-1]
+            first, last = max(span[0] - start, done), span[1] - start
+            if index % 2 == 0 and (inside := html.escape(text[first:last])):
+                flags = " data-match data-best" if span == matches.best else " data-match"
+                opening = "<mark>" if span == begun else f"<mark{flags}>"
+                pieces += [html.escape(text[done:first]), f"{opening}{inside}</mark>"]
+                done, begun = last, span
+            if span[1] > end:
                 break
             spans.pop()
-        if pieces and index % 2 == 0:
+        if pieces:
             parts[index] = "".join(pieces) + html.escape(text[done:])
         start = end
     return "".join(parts)
+
+
+def _stand_in(parts: list[str], texts: list[str], query: Query) -> Matches:
+    """For a match in a link's address or title: the link's text."""
+    start, found = 0, False
+    for index, (part, text) in enumerate(zip(parts, texts, strict=True)):
+        if index % 2 and not found:
+            unseen = html.unescape(" ".join(_UNSEEN_TEXT.findall(part)))
+            found = bool(unseen and query.matches(unseen).spans)
+        elif found and text.strip():
+            span: Span = (start, start + len(text))
+            return Matches([span], span)
+        start += len(text)
+    return Matches([], None)

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from steadychat.model import MAX_TITLE_CHARACTERS, Conversation, Listing, shorten
 from steadychat.store import changes, cursors
+from steadychat.store.folding import fold
 from steadychat.store.open_conversation import OpenConversation, Row, as_conversation, clean
 from steadychat.store.schema import EPOCH, IS_VISIBLE, MICROSECOND, conversations, list_versions
-from steadychat.store.terms import fold
 
 _ACTIVITY = sa.type_coerce(conversations.c.updated_at, sa.BigInteger)
 _PLACE = sa.tuple_(_ACTIVITY, conversations.c.id)

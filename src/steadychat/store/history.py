@@ -14,7 +14,7 @@ from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import IS_LIVE_QUESTION, OPENS_A_CUT, bodies, messages
 
 PAGE_CHARACTERS = 2_000_000
-Query = sa.Select[*tuple[Any, ...]]
+Select = sa.Select[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Question:
     cursor: str
 
 
-def with_text(*columns: sa.ColumnElement[Any]) -> Query:
+def with_text(*columns: sa.ColumnElement[Any]) -> Select:
     # Subqueries, not a join: PostgreSQL then reads text only for the rows that a LIMIT keeps.
     mine = bodies.c.message == messages.c.pk
     texts = (sa.select(c).where(mine).scalar_subquery().label(c.key) for c in columns)

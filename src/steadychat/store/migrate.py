@@ -6,7 +6,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from steadychat.model import ChatError
-from steadychat.store.schema import create_all, version
+from steadychat.store.schema import metadata, version
+from steadychat.store.search import index
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x5EAD1C4A7
@@ -26,7 +27,8 @@ def to_newest(reader: sa.Engine, writer: sa.Engine) -> None:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
         if _version(connection) is None:
             # Not by the migrations: the first one's tables have names that a host app may use.
-            create_all(connection)
+            metadata.create_all(connection)
+            index.create(connection)
             connection.execute(sa.insert(version).values(version_num=newest))
         else:
             _upgrade(connection)

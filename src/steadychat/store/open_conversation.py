@@ -17,8 +17,10 @@ from steadychat.model import (
     TooLarge,
     shorten,
 )
-from steadychat.store import changes, terms
+from steadychat.store import changes
+from steadychat.store.folding import fold
 from steadychat.store.schema import LIVE, bodies, conversations, messages
+from steadychat.store.search import index
 
 Row = sa.Row[*tuple[Any, ...]]
 MESSAGE_OVERHEAD = 16
@@ -67,7 +69,7 @@ class OpenConversation:
 
     def update(self, **values: object) -> None:
         if isinstance(title := values.get("title"), str):
-            values["folded_title"] = terms.fold(title)
+            values["folded_title"] = fold(title)
         was_visible = self.row.hidden_at is None
         change = sa.update(conversations).where(conversations.c.pk == self.row.pk).values(values)
         self.row = self.connection.execute(change.returning(conversations)).one()
@@ -140,8 +142,8 @@ class OpenConversation:
         keys = [pk for _, pk in sorted(inserted)]
         stored = [{"message": pk, **text} for pk, text in zip(keys, texts, strict=True)]
         self.connection.execute(sa.insert(bodies), stored)
-        scope = f"{terms.conversation_term(self.row.pk)} {terms.owner_term(self.row.owner)}"
-        terms.index(self.connection, scope, zip(keys, (t["content"] for t in texts), strict=True))
+        contents = zip(keys, (text["content"] for text in texts), strict=True)
+        index.add(self.connection, self.row.owner, self.row.pk, contents)
         length = position if cut == LIVE else self.row.length
         self.update(last_seq=seq, length=length, title=title, updated_at=now)
         return list(ids)

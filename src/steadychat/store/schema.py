@@ -179,26 +179,3 @@ summaries = sa.Table(
     ),
     sa.Index("steadychat_summaries_by_size", "conversation", "cumulative_size"),
 )
-
-# The search index is an FTS5 table in SQLite, and has a GIN-indexed tsvector in PostgreSQL.
-search = sa.table("steadychat_search", sa.column("rowid"), sa.column("terms"))
-SEARCH_DDL = {
-    "sqlite": [
-        """CREATE VIRTUAL TABLE steadychat_search
-           USING fts5(terms, detail=none, columnsize=0, tokenize="ascii tokenchars '_'")""",
-        """CREATE TRIGGER steadychat_search_follows_messages AFTER DELETE ON steadychat_messages
-           BEGIN DELETE FROM steadychat_search WHERE rowid = old.pk; END""",
-    ],
-    "postgresql": [
-        """CREATE TABLE steadychat_search (
-             rowid bigint PRIMARY KEY REFERENCES steadychat_messages (pk) ON DELETE CASCADE,
-             terms tsvector NOT NULL)""",
-        "CREATE INDEX steadychat_search_by_term ON steadychat_search USING gin (terms)",
-    ],
-}
-
-
-def create_all(connection: sa.Connection) -> None:
-    metadata.create_all(connection)
-    for statement in SEARCH_DDL[connection.dialect.name]:
-        connection.exec_driver_sql(statement)

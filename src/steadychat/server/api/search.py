@@ -1,37 +1,49 @@
 """Search in one conversation or all."""
 
-from typing import Annotated
+from contextlib import ExitStack
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+import fastapi
 from fastapi.responses import JSONResponse
 
 from steadychat.server.api.shapes import Limit, Paged, View
+from steadychat.server.previews import PreviewedHit, previewed
 from steadychat.server.visit import Visit
-from steadychat.store import matching, search
+from steadychat.store.search.hits import Search
+from steadychat.store.search.query import MAX_QUERY_CHARACTERS, Query
 
-router = APIRouter()
+router = fastapi.APIRouter()
 
 
-@router.get("/search", response_model=Paged[search.Hit])
+class Found(Paged[PreviewedHit]):
+    total: int
+    total_is_exact: bool
+
+
+@router.get("/search", response_model=Found)
 def find(
     visit: Visit,
-    q: Annotated[str, Query(max_length=matching.MAX_QUERY_CHARACTERS)],
+    q: Annotated[str, fastapi.Query(max_length=MAX_QUERY_CHARACTERS)],
     session_id: str | None = None,
     limit: Limit = 20,
     before: str | None = None,
+    order: Literal["newest", "oldest"] = "newest",
     view: View = None,
 ) -> object:
-    """Messages that hold every word of `q`, the most recently stored first."""
-    query = matching.Query(q)
-    if session_id is None:
-        with visit.services.store.snapshot() as connection:
-            hits = search.find(connection, visit.user, query, limit, before)
-    else:
-        with visit.reading(session_id) as conversation:
-            hits = search.find(
-                conversation.connection, visit.user, query, limit, before, conversation
-            )
+    """Messages that hold every word and quoted phrase of `q`. The exact phrase comes first."""
+    query = Query(q)
+    with ExitStack() as stack:
+        within = None if session_id is None else stack.enter_context(visit.reading(session_id))
+        connection = (
+            within.connection if within else stack.enter_context(visit.services.store.snapshot())
+        )
+        search = Search(connection, visit.user, query, within)
+        hits = search.page(limit, before, oldest_first=order == "oldest")
+        whole = before is None and hits.next_cursor is None
+        total, is_exact = (len(hits.items), True) if whole else search.count()
+    items = [previewed(hit, query) for hit in hits.items]
+    found = Found(items=items, next_cursor=hits.next_cursor, total=total, total_is_exact=is_exact)
     if view:
-        rows = visit.services.markup.parts.hits(hits, q, session_id is None, before is None)
-        return JSONResponse({"markup": {"rows": rows}})
-    return hits
+        rows = visit.services.markup.parts.hits(found, q, session_id is None, before is None)
+        return JSONResponse({"markup": {"rows": rows}, "total": total, "total_is_exact": is_exact})
+    return found

@@ -1,9 +1,9 @@
-"""Prefixes every name, and adds hidden conversations, the title filter and messages' sizes."""
+"""Prefixes every name but the search index's, which the next one replaces, and adds columns."""
 
 import sqlalchemy as sa
 from alembic import op
 
-from steadychat.store.terms import fold
+from steadychat.store.folding import fold
 
 revision = "0002"
 down_revision = "0001"
@@ -15,7 +15,6 @@ TABLES = {
     "drafts": "steadychat_running_replies",
     "draft_pieces": "steadychat_reply_chunks",
     "summaries": "steadychat_summaries",
-    "search": "steadychat_search",
 }
 COLUMNS = [
     ("messages", "reach", "cumulative_size"),
