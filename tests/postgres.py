@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -47,6 +48,26 @@ class Postgres:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+    @contextmanager
+    def pgbouncer(self, db):
+        """The address of `db` through a PgBouncer in transaction mode."""
+        port, settings = free_port(), Path(self.folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
+            "log_connections = 0\nlog_disconnections = 0\n"
+        )
+        program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+        assert program, "The tests need PgBouncer; `make test` installs it."
+        command = [program, settings]
+        with subprocess.Popen(command, user=self.user, stderr=subprocess.PIPE, text=True) as pooler:
+            try:
+                assert any("process up" in line for line in pooler.stderr)
+                yield db.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
 
     def close(self):
         self.control("stop")

@@ -1,5 +1,8 @@
+import sqlalchemy as sa
+
 from steadychat.model import NewMessage
-from steadychat.store import conversations, history
+from steadychat.store import conversations, history, schema
+from steadychat.store.search import index
 
 
 def seed(store, texts, owner="ann"):
@@ -21,3 +24,10 @@ def write(store, session, text, role="assistant"):
 
 def contents(conversation):
     return [message.content for message in history.page(conversation, 100).items]
+
+
+def tables_with_rows(store):
+    """Of those that hold what belongs to a conversation."""
+    tables = {*schema.metadata.sorted_tables, index.table} - {schema.version, schema.list_versions}
+    with store.snapshot() as connection:
+        return {t.name for t in tables if connection.scalar(sa.select(1).select_from(t).limit(1))}

@@ -3,15 +3,12 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
-import sqlalchemy as sa
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from steadychat.model import ChatError, Conflict, NewMessage, NotFound
-from steadychat.store import Store, conversations, cuts, drafts, history, passages, schema
-from steadychat.store.search import index
+from steadychat.store import Store, cuts, history, running_replies
 from tests.store.helpers import contents, seed, write
 
 
@@ -40,6 +37,33 @@ def test_around_is_a_full_page_with_its_message_near_the_middle(store, target, f
         page = history.page(conversation, 10, around=everything[target - 1].id)
     assert [m.position for m in page.items] == list(range(first, first + 10))
     assert (page.older_cursor is None, page.newer_cursor is None) == (first == 1, first == 14)
+
+
+def test_a_page_keeps_to_its_size_and_its_cursors_stay_exact(store):
+    sizes = [1, 1, 9, 30, 4, 4, 4, 1]
+    session = seed(store, ["x" * size for size in sizes])
+    with store.reading("ann", session) as conversation:
+        read = partial(history.page, conversation, 5, max_characters=10)
+        back = [read()]
+        while back[-1].older_cursor:
+            back.append(read(before=back[-1].older_cursor))
+        forth = [back[-1]]
+        while forth[-1].newer_cursor:
+            forth.append(read(after=forth[-1].newer_cursor))
+        around = [read(around=m.id) for m in history.page(conversation, 9).items[3:6]]
+
+    def positions(pages):
+        return [[message.position for message in page.items] for page in pages]
+
+    assert positions(back) == [[6, 7, 8], [5], [4], [2, 3], [1]]
+    assert positions(forth) == [[1], [2, 3], [4], [5, 6], [7, 8]]
+    assert positions(around) == [[4], [5, 6], [6, 7]]
+
+
+def test_reasoning_counts_towards_the_size_of_a_page(store):
+    with store.writing("ann", seed(store, 0)) as conversation:
+        conversation.append([NewMessage("assistant", "a", "long reasoning")] * 2)
+        assert len(history.page(conversation, 5, max_characters=10).items) == 1
 
 
 def test_questions_page_both_ways_and_around_a_number(store):
@@ -101,53 +125,17 @@ def test_a_cut_is_set_aside_and_every_version_comes_back(store):
 def test_a_cut_keeps_the_running_reply_it_stopped(store):
     session = seed(store, 1)
     with store.writing("ann", session) as conversation:
-        draft = drafts.begin(conversation)
-        drafts.save(conversation.connection, {draft: [("text", "half")]})
+        reply_id = running_replies.begin(conversation)
+        running_replies.save(conversation.connection, {reply_id: [("text", "half")]})
         cuts.restore(conversation, cuts.truncate(conversation, conversation.tail().id))
-        reply = history.one(conversation, draft)
+        reply = history.one(conversation, reply_id)
     assert (reply.content, reply.status, reply.position) == ("half", "stopped", 2)
-
-
-def test_deleting_a_conversation_leaves_nothing(store):
-    session = seed(store, 4)
-    with store.writing("ann", session) as conversation:
-        passages.save_summary(conversation, next(passages.walk(conversation)), 10, "summary")
-        cuts.truncate(conversation, conversation.tail().id)
-        drafts.save(conversation.connection, {drafts.begin(conversation): [("text", "half")]})
-        conversations.delete(conversation)
-    with store.snapshot() as connection:
-        for table in {*schema.metadata.sorted_tables, index.table} - {
-            schema.version,
-            schema.list_versions,
-        }:
-            assert connection.execute(sa.select(table)).all() == [], table.name
 
 
 def test_another_user_finds_nothing(store):
     session = seed(store, 1)
     with pytest.raises(NotFound), store.reading("bob", session):
         pass
-
-
-def test_migrations_make_the_schema_even_when_run_at_once(db):
-    with ThreadPoolExecutor(3) as pool:
-        stores = list(pool.map(Store, [db] * 3))
-    with stores[0].snapshot() as connection:
-        ours = {"include_name": lambda name, kind, _: kind != "table" or name in TABLES}
-        context = MigrationContext.configure(connection, opts=ours)
-        assert compare_metadata(context, schema.metadata) == []
-    for store in stores:
-        store.close()
-
-
-TABLES = schema.metadata.tables
-
-
-def test_a_database_from_a_newer_release_is_refused(store, db):
-    with store.transaction() as connection:
-        connection.execute(sa.text("UPDATE steadychat_version SET version_num = '9999'"))
-    with pytest.raises(ChatError, match="newer steadychat"):
-        Store(db)
 
 
 def test_the_database_files_are_private(tmp_path):

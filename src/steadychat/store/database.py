@@ -114,9 +114,9 @@ class Store:
         if self._found_disk_full:  # Only a write shows whether a quota or a remote disk has room.
             with self.transaction() as connection:
                 filler = secrets.token_hex(MIN_FREE_BYTES // 2)
-                pk = create(connection, "", hidden_at=EPOCH, source_state=filler).row.pk
+                probe = create(connection, "", hidden_at=EPOCH, source_state=filler).row.id
             with self.transaction() as connection:
-                connection.execute(sa.delete(conversations).where(conversations.c.pk == pk))
+                connection.execute(sa.delete(conversations).where(conversations.c.id == probe))
             self._found_disk_full = False
 
 

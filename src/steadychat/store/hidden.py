@@ -39,13 +39,13 @@ DISCARDED = EPOCH
 
 
 class HiddenConversation:
-    def __init__(self, store: Store, pk: int) -> None:
-        self._store, self._pk = store, pk
+    def __init__(self, store: Store, session_id: str) -> None:
+        self._store, self._id = store, session_id
 
     @contextmanager
     def writing(self) -> Iterator[OpenConversation]:
         """One short transaction. It also tells `sweep` that the writer is alive."""
-        ours = (conversations.c.pk == self._pk) & (conversations.c.hidden_at > DISCARDED)
+        ours = (conversations.c.id == self._id) & (conversations.c.hidden_at > DISCARDED)
         renew = sa.update(conversations).where(ours).values(hidden_at=datetime.now(UTC))
         with self._store.background_transaction() as connection:
             row = connection.execute(renew.returning(conversations)).first()
@@ -62,7 +62,7 @@ def new(
     with store.transaction() as connection:
         row = create(connection, owner, title, hidden_at=datetime.now(UTC), **columns).row
     try:
-        yield HiddenConversation(store, row.pk)
+        yield HiddenConversation(store, row.id)
     finally:
         with suppress(Unavailable, sa.exc.OperationalError):  # Then `sweep` will delete it.
             _discard(store, conversations.c.id == row.id)

@@ -36,9 +36,12 @@ def _child_of(column: str) -> sa.ForeignKey:
     return sa.ForeignKey(column, ondelete="CASCADE")
 
 
-# Alembic's record of the last migration.
+# Alembic's record of the last migration, as Alembic would make it.
 version = sa.Table(
-    "steadychat_version", metadata, sa.Column("version_num", sa.String(32), primary_key=True)
+    "steadychat_version",
+    metadata,
+    sa.Column("version_num", sa.String(32)),
+    sa.PrimaryKeyConstraint("version_num", name="steadychat_version_pkc"),
 )
 
 conversations = sa.Table(
