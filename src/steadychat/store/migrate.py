@@ -1,6 +1,7 @@
 """Creates our tables, or brings those of an earlier release up to date."""
 
 import math
+import threading
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from steadychat.store.search import index
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x5EAD1C4A7
+_ALEMBIC_TURN = threading.Lock()  # Alembic keeps the running migration in module globals.
 
 
 def to_newest(reader: sa.Engine, writer: sa.Engine) -> None:
@@ -25,12 +27,13 @@ def to_newest(reader: sa.Engine, writer: sa.Engine) -> None:
     with writer.execution_options(write_deadline=math.inf).begin() as connection:
         if connection.dialect.name == "postgresql":
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        if _version(connection) is None:
+        current = _version(connection)
+        if current is None:
             # Not by the migrations: the first one's tables have names that a host app may use.
             metadata.create_all(connection)
             index.create(connection)
             connection.execute(sa.insert(version).values(version_num=newest))
-        else:
+        elif current != newest:
             _upgrade(connection)
 
 
@@ -46,4 +49,5 @@ def _upgrade(connection: sa.Connection) -> None:
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(settings, "head")
+    with _ALEMBIC_TURN:
+        command.upgrade(settings, "head")

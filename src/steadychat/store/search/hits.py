@@ -55,9 +55,7 @@ class Search:
     def count(self) -> Count:
         if not self._query:
             return Count(0, True)
-        every = self._select(index.holds(self._connection.dialect, self._scope, self._query.parts))
-        some = every.with_only_columns(_KEY).limit(MAX_COUNT + 1).subquery()
-        found = self._connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
+        found = self._count(index.holds(self._connection.dialect, self._scope, self._query.parts))
         return Count(min(found, MAX_COUNT), found <= MAX_COUNT)
 
     def page(
@@ -70,7 +68,9 @@ class Search:
         for rank, condition in enumerate(self._ranks()):
             if rank < first_rank or len(found) > limit:
                 continue
-            query = self._select(condition).order_by(_KEY if oldest_first else _KEY.desc())
+            # To find a rare word in order, PostgreSQL would walk every key. It cannot with "+ 0".
+            key = _KEY if self._count(condition) > MAX_COUNT else _KEY + 0
+            query = self._select(condition).order_by(key if oldest_first else key.desc())
             if rank == first_rank and last_key is not None:
                 query = query.where(last_key < _KEY if oldest_first else last_key > _KEY)
             rows = self._connection.execute(query.limit(limit + 1 - len(found)))
@@ -83,6 +83,10 @@ class Search:
             characters += row.characters
             cursor = cursors.encode(order, rank, row.id)
         return Listing(self._hits(kept), cursor if len(kept) < len(found) else None)
+
+    def _count(self, condition: sa.ColumnElement[bool]) -> int:
+        some = self._select(condition).with_only_columns(_KEY).limit(MAX_COUNT + 1).subquery()
+        return self._connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
 
     def _ranks(self) -> list[sa.ColumnElement[bool]]:
         dialect, query = self._connection.dialect, self._query
