@@ -23,7 +23,7 @@ def in_sight(store):
     """How many conversations the owner's list has, and how many needles search finds."""
     with store.snapshot() as connection:
         listed = conversations.listing(connection, "ann", 9).items
-        return len(listed), Search(connection, "ann", Query("needle")).count().messages
+        return len(listed), Search(connection, "ann", Query("needle")).count.messages
 
 
 def test_a_long_conversation_appears_whole_and_others_write_meanwhile(store):

@@ -78,7 +78,7 @@ def test_a_released_database_opens_whole(released, caplog):
         assert contents(conversation)[2:] == ["Look again.", "Under the mat"]
         assert history.page(conversation, 1).items[0].reason == "The model broke off."
         for owner, text in [("ann", "dont"), ("ann", '"the mat"'), ("ann", "北京"), ("bob", "key")]:
-            assert Search(connection, owner, Query(text)).count().messages == 1
+            assert Search(connection, owner, Query(text)).count.messages == 1
     assert "6 of 6 messages indexed" in caplog.text
 
 

@@ -4,6 +4,7 @@ Either job takes many short transactions, between which other writers get their 
 transaction reveals or hides the conversation, so to its owner the job is all or nothing.
 """
 
+import itertools
 import logging
 import threading
 import time
@@ -87,8 +88,15 @@ def batches(run: Iterable[NewMessage]) -> Iterator[list[NewMessage]]:
 
 def create_whole(store: Store, owner: str, title: str, run: Iterable[NewMessage]) -> Conversation:
     """A conversation of any length. No transaction is open while `run` is asked for a message."""
+    remaining = batches(run)
+    first, second = next(remaining, []), next(remaining, [])
+    if not second:
+        with store.transaction() as connection:
+            conversation = create(connection, owner, title)
+            conversation.append(first)
+        return conversation.info
     with new(store, owner, title) as unfinished:
-        for batch in batches(run):
+        for batch in itertools.chain([first, second], remaining):
             with unfinished.writing() as conversation:
                 conversation.append(batch)
         with unfinished.writing() as conversation:

@@ -39,8 +39,7 @@ def find(
         )
         search = Search(connection, visit.user, query, within)
         hits = search.page(limit, before, oldest_first=order == "oldest")
-        whole = before is None and hits.next_cursor is None
-        total, is_exact = (len(hits.items), True) if whole else search.count()
+        total, is_exact = search.count
     items = [previewed(hit, query) for hit in hits.items]
     found = Found(items=items, next_cursor=hits.next_cursor, total=total, total_is_exact=is_exact)
     if view:

@@ -1,6 +1,7 @@
 """Finding and counting the messages that a query matches."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -52,10 +53,13 @@ class Search:
             index.conversation_scope(within.row.pk) if within else index.owner_scope(owner)
         )
 
+    @cached_property
     def count(self) -> Count:
         if not self._query:
             return Count(0, True)
-        found = self._count(index.holds(self._connection.dialect, self._scope, self._query.parts))
+        every = self._select(index.holds(self._connection.dialect, self._scope, self._query.parts))
+        some = every.with_only_columns(_KEY).limit(MAX_COUNT + 1).subquery()
+        found = self._connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
         return Count(min(found, MAX_COUNT), found <= MAX_COUNT)
 
     def page(
@@ -64,12 +68,12 @@ class Search:
         """Messages with the exact phrase, then the others, each in the order of storing."""
         order = "oldest" if oldest_first else "newest"
         first_rank, last_key = self._decode(cursor, order) if cursor is not None else (0, None)
+        # To find a rare word in order, PostgreSQL would walk every key. It cannot with "+ 0".
+        key = _KEY + 0 if self.count.is_exact else _KEY
         found: list[tuple[int, Row]] = []
         for rank, condition in enumerate(self._ranks()):
             if rank < first_rank or len(found) > limit:
                 continue
-            # To find a rare word in order, PostgreSQL would walk every key. It cannot with "+ 0".
-            key = _KEY if self._count(condition) > MAX_COUNT else _KEY + 0
             query = self._select(condition).order_by(key if oldest_first else key.desc())
             if rank == first_rank and last_key is not None:
                 query = query.where(last_key < _KEY if oldest_first else last_key > _KEY)
@@ -83,10 +87,6 @@ class Search:
             characters += row.characters
             cursor = cursors.encode(order, rank, row.id)
         return Listing(self._hits(kept), cursor if len(kept) < len(found) else None)
-
-    def _count(self, condition: sa.ColumnElement[bool]) -> int:
-        some = self._select(condition).with_only_columns(_KEY).limit(MAX_COUNT + 1).subquery()
-        return self._connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
 
     def _ranks(self) -> list[sa.ColumnElement[bool]]:
         dialect, query = self._connection.dialect, self._query
