@@ -120,7 +120,7 @@ def test_hits_and_their_count_are_scoped(store, monkeypatch):
         assert [hit.content for hit in here.page(9).items] == ["word other"]
         assert (here.count, everywhere.count) == ((1, True), (6, True))
         monkeypatch.setattr(hits, "MAX_COUNT", 5)
-        assert everywhere.count == (5, False)
+        assert Search(conversation.connection, "ann", Query("word")).count == (5, False)
 
 
 def test_a_cursor_names_only_the_last_hit_and_serves_one_order(store):
