@@ -7,8 +7,9 @@ import sqlalchemy as sa
 from steadychat.model import ChatError
 from steadychat.store import sqlite
 
-# SQLite reports a spent quota, or no room for its shared memory, as a failed write.
-SQLITE_DISK_FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
+# SQLite reports a spent quota, or no room for its shared memory, as an I/O error. FTS5 passes
+# that on without saying of which kind.
+SQLITE_DISK_FULL = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
 POSTGRESQL_DISK_FULL = "53100"
 
 

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 
 Span = tuple[int, int]
+_PIECE = 256
 
 # Marks that writers may leave out. Others, such as the vowel signs of Hindi, spell the word.
 _OPTIONAL = re.compile(
@@ -36,18 +36,33 @@ _SAME = {
 }
 _REPLACEMENTS = {ord(variant): same for same, variants in _SAME.items() for variant in variants}
 _OWN_LETTERS = "йї"  # Unicode takes them for a letter with an accent; their readers do not.
-_NOT_ASCII = re.compile("[^\0-\x7f]+")
 _COMPOSING = re.compile("[\u1160-\u11ff\uff9e\uff9f]")  # Letters that merge into the one before.
 
 
+class CharacterMap(dict[int, str]):
+    """A table for `str.translate` that fills itself as characters are met."""
+
+    MAX_ENTRIES = 65_536
+
+    def __init__(self, change: Callable[[str], str]) -> None:
+        self._change = change
+
+    def __missing__(self, code: int) -> str:
+        if len(self) >= self.MAX_ENTRIES:
+            self.clear()
+        changed = self[code] = self._change(chr(code))
+        return changed
+
+
 def fold(text: str) -> str:
-    return map_non_ascii(_fold_character, unicodedata.normalize("NFKC", text)).lower()
-
-
-def map_non_ascii(change: Callable[[str], str], text: str) -> str:
     if text.isascii():
-        return text
-    return _NOT_ASCII.sub(lambda run: "".join(map(change, run[0])), text)
+        return text.lower()
+    pieces, at = [], 0
+    while at < len(text):  # In pieces, since normalising a run of marks takes quadratic time.
+        end = _with_marks(text, at + _PIECE)
+        pieces.append(unicodedata.normalize("NFKC", text[at:end]))
+        at = end
+    return "".join(pieces).translate(_FOLDED)
 
 
 def unfold(text: str, spans: Iterable[Span]) -> list[Span]:
@@ -58,7 +73,7 @@ def unfold(text: str, spans: Iterable[Span]) -> list[Span]:
 
     def advance(target: int) -> None:
         nonlocal at, folded
-        for step in (1024, 32, 1):
+        for step in (_PIECE, 16, 1):
             while at < len(text):
                 end = _with_marks(text, at + step)
                 if folded + (length := len(fold(text[at:end]))) > target:
@@ -74,7 +89,6 @@ def unfold(text: str, spans: Iterable[Span]) -> list[Span]:
     return unfolded
 
 
-@lru_cache(maxsize=65_536)
 def _fold_character(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
@@ -82,6 +96,9 @@ def _fold_character(character: str) -> str:
         return character.lower()
     bare = _OPTIONAL.sub("", unicodedata.normalize("NFD", character.casefold()))
     return unicodedata.normalize("NFC", bare.translate(_REPLACEMENTS))
+
+
+_FOLDED = CharacterMap(_fold_character)
 
 
 def _with_marks(text: str, end: int) -> int:

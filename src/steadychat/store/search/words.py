@@ -6,9 +6,8 @@ longer word is then found as a phrase.
 
 import re
 import unicodedata
-from functools import lru_cache
 
-from steadychat.store.folding import fold, map_non_ascii
+from steadychat.store.folding import CharacterMap, fold
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED += "\U00020000-\U0003ffff"
@@ -28,21 +27,19 @@ _UNSPACED_GAP = re.compile(
 _NOT_LETTER = f"{SEPARATOR}0-9{UNSPACED}{EMOJI}"
 _JOINER_IN_WORD = re.compile(f"[{JOINER}](?<=[^{_NOT_LETTER}].)(?=[^{_NOT_LETTER}])")
 _SENTENCE_END = re.compile("[.!?\n]")
-_SEPARATORS_TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
+_GAP = "\x80"  # Stands for `BREAK` while the underscores of the text are taken out.
 
 
 def searchable(text: str) -> str:
     """`fold(text)`, with a comma for each punctuation mark or symbol that is not ASCII."""
-    return map_non_ascii(_comma_unless_in_word, fold(text))
+    return fold(text).translate(_SEARCHABLE)
 
 
 def split(text: str) -> list[str]:
     """The words of a `searchable` text. "e-mail" and "don't" are two words each."""
     if not text.isascii():
-        return f" {BREAK} ".join(
-            map_non_ascii(_set_apart, _spaces_only(run)) for run in _UNSPACED_GAP.split(text)
-        ).split()
-    return _spaces_only(text).split()
+        text = _UNSPACED_GAP.sub(_GAP, text)
+    return text.translate(_SPACED).split()
 
 
 def joined(text: str) -> str:
@@ -62,16 +59,17 @@ def of_message(text: str) -> list[str]:
     return found
 
 
-def _spaces_only(text: str) -> str:
-    return text.encode().translate(_SEPARATORS_TO_SPACES).decode()
-
-
-@lru_cache(maxsize=65_536)
-def _comma_unless_in_word(character: str) -> str:
+def _searchable_character(character: str) -> str:
     in_word = unicodedata.category(character)[0] in "LMN" or _EMOJI.match(character)
-    return character if in_word else ","
+    return character if in_word or character.isascii() else ","
 
 
-@lru_cache(maxsize=65_536)
-def _set_apart(character: str) -> str:
+def _spaced_character(character: str) -> str:
+    if character == _GAP:
+        return f" {BREAK} "
+    if character.isascii() and not character.isalnum():
+        return " "
     return f" {character} " if ONE_CHARACTER_WORD.match(character) else character
+
+
+_SEARCHABLE, _SPACED = CharacterMap(_searchable_character), CharacterMap(_spaced_character)
