@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 from steadychat.images import without_image_data
 from steadychat.model import Role
-from steadychat.render import plain_text
 from steadychat.store.folding import Span
 from steadychat.store.search.hits import Hit
 from steadychat.store.search.query import Query
 
 LEAD, TRAIL = 50, 110
-RENDERED_CHARACTERS = 4000
-"""On each side of the match, so that a preview of a long message costs no more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +29,6 @@ def previewed(hit: Hit, query: Query) -> PreviewedHit:
     source = without_image_data(hit.content)
     in_source = query.matches(source)
     text, best = source, in_source.best or (0, 0)
-    first, last = max(0, best[0] - RENDERED_CHARACTERS), best[1] + RENDERED_CHARACTERS
-    if first:
-        first = max(first, source.find("\n", first, best[0]))
-    plain = plain_text(source[first:last])
-    # A match that only the source has, such as a link's address, is shown from the source.
-    if in_plain := query.matches(plain).best:
-        text, best = plain, in_plain
     preview, match = _excerpt(text, *best)
     return PreviewedHit(
         hit.id, hit.session_id, hit.title, hit.role, hit.turn, preview, match, len(in_source.spans)
