@@ -27,14 +27,14 @@ def test_matches_are_marked_in_the_text_and_never_in_the_markup(text, query, mar
     assert [mark.text for mark in parse(marked(to_html(text), Query(query))).all("mark")] == marks
 
 
-def test_each_match_is_flagged_once_and_the_best_one_is_named():
+def test_the_rest_of_a_match_and_the_best_match_are_flagged():
     html = marked(to_html("a **lan**tern, a lantern, a quokka"), Query("quokka lantern "))
     marks = [(mark.text, sorted(dict(mark.attributes))) for mark in parse(html).all("mark")]
     assert marks == [
-        ("lan", ["data-match"]),
-        ("tern", []),
-        ("lantern", ["data-match"]),
-        ("quokka", ["data-best", "data-match"]),
+        ("lan", []),
+        ("tern", ["data-continued"]),
+        ("lantern", []),
+        ("quokka", ["data-best"]),
     ]
 
 

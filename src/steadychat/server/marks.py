@@ -1,7 +1,7 @@
 """Marks a search's matches in a message's HTML.
 
-A match that runs across tags takes several `<mark>` elements. The first of each match has
-`data-match`, and that of the one to show first also has `data-best`.
+A match that runs across tags takes several `<mark>` elements, of which all but the first have
+`data-continued`. If the match to show first is not the first in the text, it has `data-best`.
 """
 
 import html
@@ -31,9 +31,9 @@ def marked(markup: str, query: Query) -> str:
             span = spans[-1]
             first, last = max(span[0] - start, done), span[1] - start
             if index % 2 == 0 and (inside := html.escape(text[first:last])):
-                flags = " data-match data-best" if span == matches.best else " data-match"
-                opening = "<mark>" if span == begun else f"<mark{flags}>"
-                pieces += [html.escape(text[done:first]), f"{opening}{inside}</mark>"]
+                is_best = span == matches.best and span != matches.spans[0]
+                flag = " data-continued" if span == begun else " data-best" if is_best else ""
+                pieces += [html.escape(text[done:first]), f"<mark{flag}>{inside}</mark>"]
                 done, begun = last, span
             if span[1] > end:
                 break

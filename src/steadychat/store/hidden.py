@@ -29,7 +29,7 @@ from steadychat.store.schema import (
 
 log = logging.getLogger("steadychat")
 
-BATCH_MESSAGES = 200
+BATCH_MESSAGES = 400
 BATCH_CHARACTERS = 200_000
 DELETE_ROWS = 25
 DELETE_SECONDS = 0.03
