@@ -105,6 +105,9 @@ SHAPES = {
     "poem": lambda n: _repeat("The {} lanterns of the *harbour* went out\n", n),
     "code": lambda n: "```python\n" + _repeat("    lantern = step({}, 'x')  # out\n", n) + "```",
     "table": lambda n: "| name | count |\n|:--|--:|\n" + _repeat("| a **lantern** | {} |\n", n),
+    "wide table": lambda n: (
+        "|n" * 64 + "|\n" + "|-" * 64 + "|\n" + _repeat("| a **lantern** | {0} " * 32 + "|\n", n)
+    ),
     "list": lambda n: _repeat("1. The {} lanterns of the *harbour* went out\n", n),
     "nested list": lambda n: "- all\n" + _repeat("  - The {} lanterns of the harbour\n", n),
     "quote": lambda n: _repeat("> The {} lanterns of the harbour went out\n>\n", n),
@@ -121,5 +124,7 @@ FRAGMENTS = [
     *["$", "$$", "\n$$\n", "\\(", "\\)", "\n\\[\n", "\\]", "$\\frac{a}{b}$", "$\\text{<b>}$"],
     *["[", "]", "[a]", "](https://a.example)", "![", "[^1]", "[^n]", "\n[^n]: ", "\n[a]: "],
     *["https://b.example", "<https://c.example>", "，", "<br>", "<div>", "<!--", "</p>", "<"],
+    *["\n```md\n", "\\begin{cases}", "\\end{cases}", "<sub>", "</sub>", "C:\\", "[1]", "\n10. "],
+    *["![i](data:image/png;base64,", "AAAA", ")", "\na | b\n-|-\n", "www.a.example", "a@b.example"],
 ]
 """Bits of syntax that, strung together at random, meet in every way."""

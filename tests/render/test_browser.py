@@ -53,5 +53,6 @@ def test_every_kind_of_block_passes_axe(steady_page):
     )
     steady_page.set_content(
         f'<html lang="en"><title>Reply</title><main><h1>Reply</h1>{html}</main>'
+        '<span id="copy-code-label" hidden>Copy</span><i id="show-image-label" hidden>Show</i>'
     )
     assert Axe().run(steady_page).response["violations"] == []

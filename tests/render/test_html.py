@@ -61,12 +61,14 @@ def test_a_message_cannot_name_style_or_script_anything(text):
         assert not [
             a for a in node.attributes if a.startswith(("id", "name", "style", "on", "py-"))
         ]
-        if node.tag == "a":
-            assert node.attributes["href"].startswith(("http://", "https://", "mailto:"))
+        if "href" in node.attributes:
+            assert node.attributes["href"].startswith(("http://", "https://", "mailto:", "/"))
 
 
-@pytest.mark.parametrize("address", ["javascript:x", "/api", "#top", "//a.example", "data:,x"])
-def test_only_web_and_mail_addresses_become_links_or_images(address):
+@pytest.mark.parametrize(
+    "address", ["javascript:x", "a.md", "/\\a.example", "#top", "//a.example", "data:,x"]
+)
+def test_only_web_mail_and_own_addresses_become_links_or_images(address):
     assert to_html(f"[a]({address}) ![b]({address})") == '<p dir="auto">a b</p>'
 
 
@@ -82,6 +84,7 @@ def test_a_link_opens_apart_from_the_page():
 def test_a_remote_image_waits_behind_a_button_that_names_its_host():
     assert to_html("![cat](https://me@a.example/c.png)") == (
         '<p dir="auto"><span class="image"><button type="button" data-action="show-image" '
+        'aria-describedby="show-image-label" '
         'data-src="https://me@a.example/c.png" data-alt="cat">cat (a.example)</button></span></p>'
     )
 
@@ -94,7 +97,8 @@ def test_only_embedded_bitmaps_are_shown_at_once():
 def test_a_code_block_has_its_frame():
     assert to_html("```python\nif x: 1\n```") == (
         '<div class="code" data-language="python"><button type="button" data-action="copy-code" '
-        'aria-label="Copy code"></button><pre tabindex="0"><code><span class="k">if</span> x: '
+        'aria-labelledby="copy-code-label"></button><pre tabindex="0"><code>'
+        '<span class="k">if</span> x: '
         '<span class="n">1</span></code></pre></div>'
     )
 
@@ -181,7 +185,7 @@ def test_a_huge_paragraph_is_continued_between_sentences():
 
 @pytest.mark.parametrize("text", ["$x$", "\\(x\\)"])
 def test_inline_maths_is_mathml(text):
-    assert to_html(text) == '<p dir="auto"><math><mi>x</mi></math></p>'
+    assert to_html(text) == f'<p dir="auto"><math data-tex="{text}"><mi>x</mi></math></p>'
 
 
 @pytest.mark.parametrize(
@@ -219,7 +223,7 @@ def test_bold_works_beside_chinese_punctuation():
 
 
 def test_a_poem_keeps_its_lines_and_finds_its_direction():
-    assert to_html("שלום\nעולם") == '<p dir="auto">שלום<br>עולם</p>'
+    assert to_html("שלום\nעולם") == '<p dir="rtl">שלום<br>עולם</p>'
 
 
 def test_tasks_are_plain_characters():

@@ -25,7 +25,6 @@ def test_any_chunking_ends_as_the_whole_text_renders(piece, text, size):
         patch.setattr(pieces, "PIECE", piece)
         patch.setattr(pieces, "LONG_LINE", piece * 2)
         patch.setattr(pieces, "WINDOW", piece * 5)
-        patch.setattr(document, "WINDOW", piece * 5)
         patch.setattr(document, "GROUP", piece // 12)
         patch.setattr(document, "FULL", dict.fromkeys(document.FULL, piece // 12))
         assert streamed(chunks(text, size)) == parse(to_html(text))
@@ -69,6 +68,8 @@ def test_ten_times_the_text_costs_ten_times_the_parsing_and_bytes(shape, monkeyp
         "So $x^2$ and \\(y\\) give\n\n$$\nx\n=\ny\n$$\n\nand\n\\[z\\]\nat last.",
         "Steps\n- one\n- two\n\n- loose now\n\n10. ten\n\n---\n\n## Next",
         "Look:\n| a | b |\n|---|---|\n| one<br>two | 2 |\n| three | 4 |\n\nDone.",
+        "H<sub>2</sub>O is ![it](data:image/png;base64," + "A" * 999 + ") and [1] so.",
+        "Then\n\n\\begin{aligned}\na &= b\n\\end{aligned}\n\nholds.",
         "- [ ] open\n- [x] done\n\n```text\nplain\n```\nafter 😀 it",
     ],
 )

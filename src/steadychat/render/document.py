@@ -4,18 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from steadychat.render.dialect import Definitions, clean
+from steadychat.render.dialect import Definitions
+from steadychat.render.dialect.masks import clean
 from steadychat.render.elements import Builder
-from steadychat.render.pieces import WINDOW, Seam, first_piece
+from steadychat.render.embedded import EmbeddedImages
+from steadychat.render.pieces import Seam, pieces
 from steadychat.render.tree import Element, Node, Patch, diff, markup
 
 # To append one child, a browser's layout visits all the others, so no element gets very many.
 GROUP = 32
 """Top-level blocks after this many are wrapped in groups of this many."""
-FULL = {"tbody": 200, "ul": 100, "ol": 100, "blockquote": 100}
+FULL = {"tbody": 200, "ul": 100, "ol": 100, "blockquote": 100, "span": 12}
 """With this many children at a seam, an element ends and another of its kind continues it."""
+FULL_CELLS = 1_600
+"""A wide table is full with fewer rows, since its layout visits every cell."""
 
-_START = re.compile(r' start="(\d+)"')
+_LINES = ' class="lines"'
+_NUMBER = re.compile(r' (?:start|value)="(\d+)"')
 
 
 class Level(NamedTuple):
@@ -28,7 +33,8 @@ class Level(NamedTuple):
 
 
 class Document:
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: Definitions, images: EmbeddedImages) -> None:
+        self._images = images
         self._blocks: list[Node] = []
         self._definitions = definitions
         self._tail = ""
@@ -55,8 +61,8 @@ class Document:
         return _grouped(self._blocks, 0)
 
     @classmethod
-    def whole(cls, text: str, definitions: Definitions) -> "Document":
-        document = cls(definitions)
+    def whole(cls, text: str, definitions: Definitions, images: EmbeddedImages) -> "Document":
+        document = cls(definitions, images)
         for _ in document._changes(text):
             pass
         return document
@@ -64,10 +70,9 @@ class Document:
     def _changes(self, text: str) -> Iterator[tuple[Level, list[Node]]]:
         """Add `text`, yielding each level's new children just before they are put in."""
         text, start = self._tail + text, 0
-        while True:
-            piece = first_piece(text[start : start + WINDOW], self._seam, self._definitions)
-            builder = Builder(self._definitions, self._awaited)
-            for level, children in self._graft(builder.build(piece.syntax)):
+        for piece in pieces(text, self._seam, self._definitions):
+            builder = Builder(self._definitions, self._images, self._awaited)
+            for level, children in self._graft(builder.build(piece.syntax.children)):
                 yield level, children
                 level.element.children[level.settled :] = children
             if not piece.next:
@@ -81,6 +86,9 @@ class Document:
         """Share a piece's nodes out among the elements that it continues."""
         depth = 0
         for level, inner in zip(self._levels, self._levels[1:], strict=False):
+            if level.element.tag == "code":  # Its group of chunks is in the page, not in the piece.
+                depth += 1
+                break
             # In a code block or a table, what comes before the body is already there.
             frame = level.element.tag in ("div", "pre", "table")
             first = nodes[-1 if frame else 0] if nodes else None
@@ -91,7 +99,9 @@ class Document:
             nodes, depth = first.children, depth + 1
         level, first = self._levels[depth], nodes[0] if nodes else None
         if level.element.tag == "code" and nodes:
-            nodes = [Element("span", ' class="lines"', nodes)]
+            nodes = [Element("span", _LINES, [Element("span", _LINES, nodes)])]
+        elif level.element.tag == "span" and nodes:
+            nodes = [Element("span", _LINES, nodes)]
         elif level.element.tag == "table":  # So far it has only its head.
             nodes = nodes[1:]
         elif isinstance(first, Element):
@@ -104,28 +114,47 @@ class Document:
         """A piece's first new element, marked if it is only the next part of the one before."""
         attributes = first.attributes
         if self._ended and self._ended.tag == first.tag == "ol":
-            start = _START.search(self._ended.attributes)
-            number = (int(start[1]) if start else 1) + len(self._ended.children)
-            attributes = f'{_START.sub("", attributes)} start="{number}"'
+            attributes = f'{_NUMBER.sub("", attributes)} start="{_next_number(self._ended)}"'
+        if self._ended and self._ended.tag == "table" and first.tag == "div":
+            table = first.children[0]
+            if isinstance(table, Element) and table.tag == "table":  # It repeats the head.
+                table.children[0] = self._ended.children[0]
         if first.tag == (self._ended.tag if self._ended else self._seam.in_paragraph and "p"):
             return first._replace(attributes=attributes + ' class="continued"')
         return first
 
     def _settle(self, seam: Seam) -> None:
         levels = [self._levels[0]._replace(settled=len(self._blocks))]
-        for tag in seam.path:
+        for tag in (*seam.path, "span") if "code" in seam.path else seam.path:
             parent, path, count = levels[-1]
             last = parent.children[-1] if count else None
             if not isinstance(last, Element) or last.tag != tag:
                 break
+            if tag == "span" and last.attributes != _LINES:
+                break
             path = [*path, count - 1] if path else _path(count - 1)
             levels.append(Level(last, path, len(last.children)))
-        innermost, _, count = levels[-1]
-        full = innermost.tag in FULL and count >= FULL[innermost.tag]
-        self._ended = levels.pop().element if full else None
-        if full and innermost.tag == "tbody":  # The next table repeats the head.
+        self._ended = levels.pop().element if _is_full(levels[-1].element) else None
+        if self._ended and self._ended.tag == "tbody":
+            self._ended = levels[-1].element
             del levels[-2:]
         self._seam, self._levels = seam, levels
+
+
+def _is_full(element: Element) -> bool:
+    count = len(element.children)
+    if element.tag == "tbody" and count and isinstance(row := element.children[0], Element):
+        return count >= FULL["tbody"] or count * len(row.children) >= FULL_CELLS
+    return element.tag in FULL and count >= FULL[element.tag]
+
+
+def _next_number(ordered_list: Element) -> int:
+    start = _NUMBER.search(ordered_list.attributes)
+    number = int(start[1]) if start else 1
+    for item in ordered_list.children:
+        value = _NUMBER.search(item.attributes) if isinstance(item, Element) else None
+        number = (int(value[1]) if value else number) + 1
+    return number
 
 
 def _grouped(blocks: list[Node], first: int) -> list[Node]:
@@ -141,5 +170,6 @@ def _path(block: int) -> list[int]:
 
 def to_html(markdown: str) -> str:
     """Safe HTML for a message."""
-    text = clean(markdown)
-    return markup(Document.whole(text, Definitions(text)).nodes())
+    images = EmbeddedImages()
+    text = images.whole(clean(markdown))
+    return markup(Document.whole(text, Definitions(text), images).nodes())

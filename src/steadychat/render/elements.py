@@ -1,164 +1,213 @@
 """A syntax tree to the elements of the page.
 
-Every tag and attribute is written here. Of a message, only text and checked addresses get through.
+Every tag and attribute is written here and in `leaves`. Of a message, only text and checked
+addresses get through.
 """
 
 import re
 from collections.abc import Iterator
-from html import escape
 from itertools import groupby
-from urllib.parse import quote
+from typing import cast
 
-from steadychat.render.dialect import SHIELD, Definitions, unshield
+from steadychat.render import leaves
+from steadychat.render.dialect import Definitions
+from steadychat.render.dialect.masks import ANY, FORMULA_END, FORMULA_START, SHIELD, unmask
+from steadychat.render.direction import RIGHT_TO_LEFT, direction
+from steadychat.render.embedded import EmbeddedImages
 from steadychat.render.highlight import highlight
-from steadychat.render.maths import formula
+from steadychat.render.maths import formula, is_display
 from steadychat.render.syntax import Syntax
 from steadychat.render.tree import Element, Node, Opaque, merged
 
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_BLOCKS = {"p", "ul", "ol", "blockquote", "pre", "table", "hr", *_HEADINGS}
-_BREAK = Opaque("<br>")
-_COPY = Opaque('<button type="button" data-action="copy-code" aria-label="Copy code"></button>')
+_BLOCKS = {"p", "ul", "ol", "blockquote", "pre", "table", "hr", "h"}
+_BREAK = Opaque("<br>", "\n")
 _WIDE = ' class="wide" tabindex="0"'
-_LINK = re.compile(r"https?://|mailto:", re.I)
-_REMOTE = re.compile(r"https?://(?:[^/?#]*@)?([^/?#]+)", re.I)
-_EMBEDDED = re.compile(r"data:image/(?:png|jpeg|gif|webp)[;,]", re.I)
-_IN_TEXT = re.compile(rf"<{SHIELD}br ?/?>|\[\^([\w-]{{1,40}})\](?:{SHIELD}:(?= ))?", re.I)
+_ALIGNMENTS = {"Left": ' align="left"', "Center": ' align="center"', "Right": ' align="right"'}
+_MANY_EMPTY_CELLS = 8
+_NOT_PLAIN = re.compile(rf"{ANY}|[\n\r\[@/]|www\.")
+_FORMULA = re.compile(f"{FORMULA_START}([^{FORMULA_START}{FORMULA_END}]*+){FORMULA_END}")
+_IN_TEXT = re.compile(
+    rf"""\n | (?P<citations> (?<![A-Za-z0-9_)\]]) (?:\[[1-9]\d{{0,2}}\])++ )
+      | \[\^(?P<note>[\w-]{{1,40}})\] (?P<colon>:(?=\ ))? | (?P<address>{leaves.BARE_ADDRESS})""",
+    re.X,
+)
+_REOPENED_FENCES = re.compile(rf"\A(?:.[`~]+{SHIELD}\n)+")
 
 
 class Builder:
     """Builds the elements of one piece of a message."""
 
-    def __init__(self, definitions: Definitions, awaited: str) -> None:
+    def __init__(self, definitions: Definitions, images: EmbeddedImages, awaited: str = "") -> None:
         self._definitions = definitions
+        self._images = images
         self._carried = awaited
-        self._in_link = False
+        self._in_link = self._has_right_to_left = False
         self.awaited = ""
         """What would close the string or comment that the last code block ends in."""
 
-    def build(self, root: Syntax) -> list[Node]:
-        # dir="auto" skips descendants that have a `dir`, so only the outermost blocks get one.
-        return self._all(root.children, ' dir="auto"')
+    def build(self, blocks: list[Syntax | str]) -> list[Node]:
+        source = blocks[0].source if blocks and isinstance(blocks[0], Syntax) else b""
+        self._has_right_to_left = not source.isascii() and bool(
+            RIGHT_TO_LEFT.search(source.decode())
+        )
+        # dir="auto" skips descendants that have a `dir`, so only the outermost blocks get it.
+        return self._all(blocks, ' dir="auto"')
 
-    def _all(self, children: list[Syntax | str], direction: str = "") -> list[Node]:
+    def _all(self, children: list[Syntax | str], usual_direction: str = "") -> list[Node]:
         nodes: list[Node] = []
         for child in children:
-            if isinstance(child, str):
+            if not isinstance(child, str):
+                nodes += self._element(child, usual_direction)
+            elif _NOT_PLAIN.search(child):
                 nodes += self._text(child)
             else:
-                nodes += self._element(child, direction)
+                nodes.append(child)
         return merged(nodes) if len(nodes) > 1 or nodes == [""] else nodes
 
-    def _text(self, text: str) -> list[Node]:
-        if SHIELD not in text and "[^" not in text:
-            return [unshield(text)]
-        nodes: list[Node] = []
-        end = 0
-        for match in _IN_TEXT.finditer(text):
-            note = match[1]
-            if not note or note.isdecimal() or f"^{note}" in self._definitions:
-                nodes.append(unshield(text[end : match.start()]))
-                nodes.append(Element("sup", "", [note]) if note else _BREAK)
-                end = match.end()
-        return [*nodes, unshield(text[end:])]
+    def _written(self, text: str) -> str:
+        # A browser would read "&#13;" back as a line feed.
+        return self._images.restore(unmask(text)).replace("\r", "\n")
 
-    def _element(self, node: Syntax, direction: str) -> list[Node]:
-        tag, attributes = node.tag, direction
+    def _text(self, text: str) -> Iterator[Node]:
+        parts = [self._written(part) for part in _FORMULA.split(text)]
+        for index in range(1, len(parts), 2):
+            if is_display(parts[index]):  # It has lines of its own already.
+                parts[index - 1] = parts[index - 1].removesuffix("\n")
+                parts[index + 1] = parts[index + 1].removeprefix("\n")
+        for index, part in enumerate(parts):
+            yield from [self._maths(part)] if index % 2 else self._prose(part)
+
+    def _prose(self, text: str) -> Iterator[Node]:
+        done = 0
+        for found in _IN_TEXT.finditer(text):
+            yield text[done : found.start()]
+            done, note = found.end(), found["note"]
+            if found[0] == "\n":
+                yield _BREAK
+            elif note and (note.isdecimal() or f"^{note}" in self._definitions):
+                yield Element("sup", "", [note])
+                starts_line = text[found.start() - 1 : found.start()] in ("", "\n")
+                yield "" if starts_line else found["colon"] or ""
+            elif note or self._in_link:
+                yield found[0]
+            elif found["citations"]:
+                for number in found[0][1:-1].split("]["):
+                    yield Element("a", f' data-cite="{int(number)}"', [f"[{number}]"])
+            else:
+                yield from leaves.bare_address(found[0])
+        yield text[done:]
+
+    def _element(self, node: Syntax, usual_direction: str) -> list[Node]:
+        tag = node.tag
         match tag:
-            case "p" | "ul" | "blockquote" | "em" | "strong" | "del" | "thead" | "tbody" | "tr":
-                pass
+            case "em" | "strong" | "del" | "sub" | "sup" | "kbd":
+                return [Element(tag, "", self._all(node.children))]
             case "code":
-                return [Element(tag, "", merged([unshield(node.text())]))]
-            case _ if tag in _HEADINGS:
+                return [Element(tag, "", merged([self._written(node.text())]))]
+            case "p" | "blockquote":
+                pass
+            case "h":
                 if node.children in ([], [SHIELD]):
                     return []
-            case "td" | "th":
-                attributes = _attribute("align", node.get("align"))
-                tag = tag if node.children else "td"  # An empty header cell heads nothing.
-            case "ol":
-                attributes += _attribute("start", node.get("start"))
-            case "li":
-                return [self._item(node)]
-            case "br" | "hr":
-                return [Opaque(f"<{tag}>")]
+                tag = node.detail["level"].lower()
+            case "ul" | "ol":
+                start = f' start="{node.detail}"' if tag == "ol" and node.detail != 1 else ""
+                attributes = (self._direction(node) or usual_direction) + start
+                return [Element(tag, attributes, list(self._items(node)))]
+            case "hr":
+                return [Opaque("<hr>")]
             case "table":
-                return [
-                    Element("div", _WIDE + direction, [Element(tag, "", self._all(node.children))])
-                ]
+                attributes = _WIDE + (self._direction(node) or usual_direction)
+                return [Element("div", attributes, [self._table(node)])]
             case "pre":
                 return [self._code(node)]
-            case "span":
-                return [_maths(unshield(node.text()), node.get("data-math-style") == "display")]
             case "a":
                 return self._link(node)
             case "img":
-                return [self._image(node)]
+                address, alt = self._written(node.detail["dest_url"]), self._written(node.text())
+                return [leaves.image(address, alt, self._in_link)]
             case _:
                 return self._all(node.children)
-        return [Element(tag, attributes, self._all(node.children))]
+        return [Element(tag, self._direction(node) or usual_direction, self._all(node.children))]
 
-    def _item(self, node: Syntax) -> Element:
-        """The same for tight and loose lists, so that a later blank line replaces no text."""
-        children, box = node.children, ""
-        if children and isinstance(first := children[0], Syntax) and first.tag == "input":
-            children, box = children[1:], "☑ " if "checked" in first.attributes else "☐ "
-            if children and isinstance(children[0], str):
-                children[:1] = filter(None, [children[0].removeprefix(" ")])
-        blocks = list(_blocks(children))
-        if blocks and isinstance(first := blocks[0], Syntax) and first.tag == "p":
-            blocks[:1] = first.children
-        return Element("li", box and ' class="task"', self._all([box, *blocks] if box else blocks))
+    def _direction(self, node: Syntax) -> str:
+        return leaves.attribute("dir", direction(_prose(node))) if self._has_right_to_left else ""
+
+    def _items(self, node: Syntax) -> Iterator[Node]:
+        previous = node.detail
+        for item in cast(list[Syntax], node.children):
+            attributes = self._direction(item)
+            if node.tag == "ol":  # "1. 1. 1." counts on. "3. 7. 2024." shows as written.
+                number = item.number()
+                attributes += "" if number - previous in (0, 1) else f' value="{number}"'
+                previous = number
+            # The same for tight and loose lists, so that a later blank line replaces no text.
+            blocks = list(_blocks(item.children))
+            if blocks and isinstance(first := blocks[0], Syntax) and first.tag == "p":
+                blocks[:1] = first.children
+            if item.detail is not None:
+                attributes += ' class="task"'
+                blocks.insert(0, "☑ " if item.detail else "☐ ")
+            yield Element("li", attributes, self._all(blocks))
+
+    def _table(self, node: Syntax) -> Element:
+        alignments = [_ALIGNMENTS.get(alignment, "") for alignment in node.detail]
+        head, *rows = cast(list[Syntax], node.children)
+        parts: list[Node] = [Element("thead", "", [self._row(head, "th", alignments)])]
+        if rows:
+            parts.append(Element("tbody", "", [self._row(row, "td", alignments) for row in rows]))
+        return Element("table", "", parts)
+
+    def _row(self, row: Syntax, tag: str, alignments: list[str]) -> Node:
+        cells = cast(list[Syntax], row.children)
+        filled = len(cells)
+        while filled and not cells[filled - 1].children:
+            filled -= 1
+        if len(cells) - filled >= _MANY_EMPTY_CELLS:
+            cells = cells[:filled]
+        aligned = zip(cells, alignments + [""] * (len(cells) - len(alignments)), strict=False)
+        built: list[Node] = [
+            # An empty header cell heads nothing.
+            Element(tag if cell.children else "td", alignment, self._all(cell.children))
+            for cell, alignment in aligned
+        ]
+        return Element("tr", "", built)
 
     def _code(self, node: Syntax) -> Node:
-        code = node.last()
-        language = unshield(code.get("class")).removeprefix("language-")[:40]
-        text = unshield(code.text()).removesuffix("\n")
+        info = "" if node.detail == "Indented" else self._written(node.detail["Fenced"])
+        language = "".join(info.split()[:1])
+        text = self._written(_REOPENED_FENCES.sub("", node.text())).removesuffix("\n")
         if language == "math":
-            return Element("p", "", [_maths(text, display=True)])
-        tokens, self.awaited = highlight(text, language, self._carried)
+            return Element("p", "", [self._maths(f"$${text}$$")])
+        return leaves.code_block(language, self._coloured(text, language))
+
+    def _coloured(self, code: str, language: str) -> list[Node]:
+        tokens, self.awaited = highlight(code, language, self._carried)
         self._carried = ""
-        pre = Element("pre", ' tabindex="0"', [Element("code", "", tokens)])
-        return Element("div", f' class="code" data-language="{escape(language)}"', [_COPY, pre])
+        return tokens
+
+    def _maths(self, source: str) -> Node:
+        return Element("span", _WIDE, [formula(source)]) if is_display(source) else formula(source)
 
     def _link(self, node: Syntax) -> list[Node]:
-        address = _address(node.get("href"))
-        if self._in_link or not _LINK.match(address):
-            return self._all(node.children)
-        self._in_link = True
-        children = self._all(node.children) or [address]
-        self._in_link = False
-        attributes = _attribute("href", address) + _attribute("title", node.get("title"))
-        return [Element("a", attributes + ' target="_blank" rel="noopener noreferrer"', children)]
-
-    def _image(self, node: Syntax) -> Node:
-        address, alt = _address(node.get("src")), unshield(node.get("alt"))
-        if _EMBEDDED.match(address):
-            return Opaque(f'<img src="{escape(address)}" alt="{escape(alt)}">')
-        remote = _REMOTE.match(address)
-        if not remote or self._in_link:  # A button cannot be inside a link.
-            return alt or address
-        # The host is always named, since showing the image tells it the whole address.
-        label = escape(f"{alt} ({remote[1]})" if alt else remote[1])
-        return Opaque(
-            '<span class="image"><button type="button" data-action="show-image" '
-            f'data-src="{escape(address)}" data-alt="{escape(alt)}">{label}</button></span>'
-        )
+        address = self._written(node.detail["dest_url"])
+        address = f"mailto:{address}" if node.detail["link_type"] == "Email" else address
+        outer, self._in_link = self._in_link, True
+        children = self._all(node.children)
+        self._in_link = outer
+        if outer or not leaves.LINKABLE.match(address):
+            return children
+        return [leaves.link(address, children or [address], self._written(node.detail["title"]))]
 
 
 def _blocks(children: list[Syntax | str]) -> Iterator[Syntax | str]:
     for is_block, run in groupby(children, lambda c: isinstance(c, Syntax) and c.tag in _BLOCKS):
         nodes = list(run)
-        yield from nodes if is_block else [Syntax("p", "", nodes)]
+        yield from nodes if is_block else [Syntax("p", nodes)]
 
 
-def _maths(tex: str, display: bool) -> Node:
-    node = formula(tex, display)
-    return Element("span", _WIDE, [node]) if display else node
-
-
-def _address(address: str) -> str:
-    return address.replace(quote(SHIELD), "")
-
-
-def _attribute(name: str, value: str) -> str:
-    return value and f' {name}="{escape(unshield(value))}"'
+def _prose(node: Syntax | str) -> str:
+    """Its text without code and maths, which say nothing of its language."""
+    if isinstance(node, str):
+        return unmask(_FORMULA.sub("", node))
+    return "" if node.tag in ("code", "pre") else " ".join(map(_prose, node.children))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from html import escape
 
 import nh3
 from math_core import LatexError, LatexToMathML
@@ -46,6 +47,17 @@ _ATTRIBUTES = """accent accentunder class columnspan depth display displaystyle 
     scriptlevel stretchy symmetric voffset width"""
 _CLEANER = nh3.Cleaner(tags=set(_TAGS.split()), attributes={"*": set(_ATTRIBUTES.split())})
 _NUMBERED = re.compile(r"\\begin\{(?:equation|align|gather|multline)\*?\}")
+_REWRITES = [
+    # In TeX a bare "%" hides the rest of its line. Only a whole line is taken for a comment.
+    (re.compile(r"\n[ \t]*+%.*"), ""),
+    (re.compile(r"(?<!\\)((?:\\\\)*+)\\?%"), r"\1\\%{}"),
+    # Environments that math-core knows by another name.
+    (re.compile(r"\\begin\{align(?:ed)?at\*?\}\{\d+\}"), r"\\begin{aligned}"),
+    (re.compile(r"\\(begin|end)\{(?:split|align(?:ed)?at\*?)\}"), r"\\\1{aligned}"),
+    (re.compile(r"\\begin\{eqnarray\*?\}"), r"\\begin{darray}{rcl}"),
+    (re.compile(r"\\end\{eqnarray\*?\}"), r"\\end{darray}"),
+    (re.compile(r"\\(?:begin|end)\{displaymath\}"), ""),
+]
 _STYLE = re.compile(r' style="([^"<>]*)"(?=[^<>]*>)')
 _CLASSES = {
     "text-align:left": "left",
@@ -61,21 +73,35 @@ _CLASSES = {
 }
 
 
+def is_display(source: str) -> bool:
+    return source.startswith(("$$", "\\[", "\\begin"))
+
+
+def without_delimiters(source: str) -> str:
+    if source.startswith("\\begin"):
+        return source
+    return source[2:-2] if source.startswith(("$$", "\\")) else source[1:-1]
+
+
 @lru_cache(maxsize=2_048)
-def formula(tex: str, display: bool) -> Node:
-    """The formula, or its source if that is not TeX that math-core knows."""
-    fence = "$$" if display else "$"
-    unconverted = Element("code", "", [fence + tex + fence])
+def formula(source: str) -> Node:
+    """A formula written with its delimiters: typeset, or as it is if math-core does not know it."""
+    unconverted = Element("code", "", [source] if source else [])
+    tex = without_delimiters(source)
     if len(_STRUCTURE.findall(tex)) > MAX_STRUCTURE or _MACRO.search(tex):
         return unconverted
+    if "%" in tex or "\\begin" in tex:
+        for pattern, replacement in _REWRITES:
+            tex = pattern.sub(replacement, tex)
     # math-core, like LaTeX, takes a \tag only inside a numbered environment.
-    numbered = r"\tag" in tex and not _NUMBERED.search(tex)
-    source = rf"\begin{{equation}}{tex}\end{{equation}}" if numbered else tex
+    if r"\tag" in tex and not _NUMBERED.search(tex):
+        tex = rf"\begin{{equation}}{tex}\end{{equation}}"
     try:
-        mathml = _CONVERTER.convert_with_local_state(_bounded(source), displaystyle=display)
+        mathml = _CONVERTER.convert_with_local_state(_bounded(tex), displaystyle=is_display(source))
     except LatexError:
         return unconverted
-    return Opaque(_CLEANER.clean(_STYLE.sub(_without_style, mathml)))
+    cleaned = _CLEANER.clean(_STYLE.sub(_without_style, mathml))
+    return Opaque(f'<math data-tex="{escape(source)}"{cleaned.removeprefix("<math")}')
 
 
 def _bounded(tex: str) -> str:

@@ -7,9 +7,13 @@ however it arrives, and text already shown never moves to another piece.
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from steadychat.render.dialect import SHIELD, Definitions, formulas
+from steadychat.fences import missing_closer
+from steadychat.render.dialect import Definitions, unbroken
+from steadychat.render.dialect.blocks import formulas
+from steadychat.render.dialect.masks import SHIELD
 from steadychat.render.syntax import Syntax, parse
 
 PIECE = 1_500
@@ -28,6 +32,10 @@ _UNDECIDED = re.compile(_MARKERS)
 _DECIDED_LINE = re.compile(rf"^{_MARKERS}.", re.M)
 _SENTENCE_END = re.compile(r"(?:[.!?] |[。！？])(?=\w)")
 _WORD_END = re.compile(r" (?=\w)")
+# A table costs by its cells, not its characters, so a piece also ends after this many bars.
+_MANY_BARS = re.compile(r"(?:[^|]*+\|){64}")
+_FENCE = re.compile(r"(`{3,}|~{3,}) *\S{0,40}")
+_RULERS = {"None": "-", "Left": ":-", "Center": ":-:", "Right": "-:"}
 _CONTAINER_MARKER = re.compile(r"> ?|(?:[-+*]|\d+[.)])(?: {1,4}(?=\S))?")
 
 
@@ -54,7 +62,16 @@ def decided(text: str) -> str:
     return text[:start] if _UNDECIDED.fullmatch(text, start) else text
 
 
-def first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
+def pieces(text: str, seam: Seam, definitions: Definitions) -> Iterator[Piece]:
+    """The pieces of a text that carries on from `seam`. The last one is open."""
+    start = 0
+    while (piece := _first_piece(text[start : start + WINDOW], seam, definitions)).next:
+        yield piece
+        start, seam = start + piece.length, piece.next
+    yield piece
+
+
+def _first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
     """The piece that `window`, the next `WINDOW` characters of a message, begins with."""
     opening = definitions.links_for(window) + seam.opening
     cut, seen = _forced_cut(window) or (0, len(decided(window)))
@@ -69,30 +86,40 @@ def first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
     head = opening + window[:cut]
     lines = head.split("\n")
     spanning = _spanning(root, len(lines) - 1 + bool(lines[-1]))
-    in_paragraph = bool(lines[-1]) or _breaks_after(root, len(lines) - 2)
-    if not spanning or spanning[-1].tag != "pre":
+    in_paragraph = bool(lines[-1]) or root.detail == len(lines) - 2
+    leaf = spanning[-1] if spanning else root
+    if leaf.tag == "table" and not lines[-1]:
+        rows = leaf.children
+        leaf.children = [r for r in rows if isinstance(r, Syntax) and r.line() < len(lines) - 1]
+    elif leaf.tag != "pre":
         root = parse(head)
     elif not lines[-1]:
         # Keep the line ending, and the blank lines that indented code would lose at its end.
-        code = spanning[-1].text().removesuffix("\n")
-        spanning[-1].last().children = [code[: code.rfind("\n") + 1] + "\n"]
-    return Piece(root, cut, _seam(spanning, lines)._replace(in_paragraph=in_paragraph))
+        code = leaf.text().removesuffix("\n")
+        leaf.children = [code[: code.rfind("\n") + 1] + "\n"]
+    seam = _seam(spanning, lines[-1], source)
+    return Piece(root, cut, seam._replace(in_paragraph=in_paragraph))
 
 
 def _forced_cut(window: str) -> tuple[int, int] | None:
     """Where to cut if all before is one block, and how much text tells what is open there."""
-    if len(window) <= PIECE:
+    bars = _MANY_BARS.match(window, 0, PIECE)
+    size = bars.end() if bars else PIECE
+    if len(window) <= size:
         return None
-    spans = formulas(window)
-    lines = _DECIDED_LINE.finditer(window, PIECE)
-    line = next((m for m in lines if not any(a < m.start() <= b for a, b in spans)), None)
-    start = window.rfind("\n", 0, PIECE - 1) + 1
+    start = window.rfind("\n", 0, size - 1) + 1
     if end := _cut_in_line(window[start:].partition("\n")[0]):
         return start + end, start + end
+    line = _DECIDED_LINE.search(window, size)
+    for first, last in formulas(window) if line else ():
+        if not line or first >= line.start():
+            break
+        if last >= line.start():
+            line = _DECIDED_LINE.search(window, last + 1)
     if line and line.end() < WINDOW:
         return line.span()
     if len(window) == WINDOW:
-        end = window.rfind("\n", PIECE) + 1 or WINDOW
+        end = window.rfind("\n", size) + 1 or WINDOW
         return end, end
     return None
 
@@ -114,13 +141,15 @@ def _balanced(line: str) -> bool:
 
 def _last_boundary(root: Syntax, source: str, start: int) -> tuple[int, int] | None:
     """The index and the offset of the last block that begins after `start`."""
+    spans = None
     for index in range(len(root.children) - 1, 0, -1):
         block = root.children[index]
         assert isinstance(block, Syntax)
-        offset = len(source) - len(source.split("\n", block.start()[0])[-1])
+        offset = len(source) - len(source.split("\n", block.line())[-1])
         if offset <= start:
             break
-        if not any(a < offset <= b for a, b in formulas(source)):
+        spans = unbroken(source) if spans is None else spans
+        if not any(a < offset <= b for a, b in spans):
             return index, offset
     return None
 
@@ -130,7 +159,7 @@ def _spanning(node: Syntax, line: int) -> list[Syntax]:
     blocks = []
     while node.children and node.tag not in ("pre", "table"):
         last = node.children[-1]
-        if isinstance(last, str) or last.start()[0] >= line:
+        if isinstance(last, str) or last.line() >= line:
             break
         if last.tag not in ("blockquote", "ul", "ol", "li", "pre", "table"):
             break
@@ -138,38 +167,34 @@ def _spanning(node: Syntax, line: int) -> list[Syntax]:
     return blocks
 
 
-def _breaks_after(node: Syntax, line: int) -> bool:
-    """Whether a paragraph goes on after `line`."""
-    if node.tag == "br":
-        return node.start()[0] == line
-    return any(_breaks_after(child, line) for child in node.children if isinstance(child, Syntax))
-
-
-def _seam(spanning: list[Syntax], lines: list[str]) -> Seam:
-    """Write the spanning blocks' markers again, in their columns. `lines` end at the cut."""
-    markers = leaf = resumed = ""
+def _seam(spanning: list[Syntax], last_line: str, source: str) -> Seam:
+    """Write the spanning blocks' markers again, in their columns. `last_line` ends at the cut."""
+    markers = resumed = ""
+    leaf: list[str] = []
     path: list[str] = []
     for block in spanning:
-        number, column = block.start()
-        line = lines[number].expandtabs(4)
-        column = len(lines[number][:column].expandtabs(4))
+        before, line = block.first_line()
+        column = len(before.expandtabs(4))
         if block.tag == "pre":
             path += "div", "pre", "code"
-            fence = re.match(r"(?:`{3,}|~{3,}) *\S{0,40}", line[column:])
-            if fence and " " * 4 not in line[len(markers) : column]:
-                leaf = " " * (column - len(markers)) + fence[0] + "\n"
-            resumed = " " * (column - len(markers))
+            resumed = " " * 4
+            if block.detail != "Indented" and (fence := _FENCE.match(line)):
+                resumed = " " * (column - len(markers))
+                inner = [resumed + fence[1] + SHIELD] * missing_closer(source).count("\n")
+                leaf = [resumed + fence[0], *inner]
         elif block.tag == "table":
             path += "div", "table", "tbody"
-            leaf = "".join(f"{row}\n" for row in [line[column:], *lines[number + 1 : number + 2]])
-            resumed = "|" * min(lines[-1].count("|"), 64)
+            rulers = "|".join(_RULERS[alignment] for alignment in block.detail)
+            leaf = ["| " * len(block.detail) + "|", f"|{rulers}|"]
+            resumed = "|" * min(last_line.count("|"), 64)
         else:
             path.append(block.tag)
-            if block.tag in ("li", "blockquote") and (m := _CONTAINER_MARKER.match(line, column)):
-                markers = (markers.ljust(column) + m[0].rstrip() + " ").ljust(m.end())
+            marker = _CONTAINER_MARKER.match((before + line).expandtabs(4), column)
+            if block.tag in ("li", "blockquote") and marker:
+                markers = (markers.ljust(column) + marker[0].rstrip() + " ").ljust(marker.end())
     indent = re.sub("[^>]", " ", markers)
-    opening = markers + PLACEHOLDER + (leaf and indent + leaf)
-    if lines[-1]:
+    opening = markers + PLACEHOLDER + "".join(f"{indent}{line}\n" for line in leaf)
+    if last_line:
         opening += indent + resumed + SHIELD
     if len(opening) > LONG_LINE:
         return Seam()

@@ -2,8 +2,10 @@
 
 import re
 
-from steadychat.render.dialect import Definitions, clean
+from steadychat.render.dialect import Definitions
+from steadychat.render.dialect.masks import clean
 from steadychat.render.document import Document
+from steadychat.render.embedded import EmbeddedImages
 from steadychat.render.pieces import decided
 from steadychat.render.tree import Patch, diff, markup
 
@@ -13,11 +15,13 @@ MAX_HELD = 300
 # Closed inline syntax, to be skipped, or the `open` syntax that the text ends in.
 _INLINE = re.compile(
     r"""(?=[\\`*~$\[!<]) (?:
-        \\[^(\[\n] | (`++)[^\n]+?\1 | (\*{1,3}+|~~)(?=\S)[^\n]+?\2 | \$\$.+?\$\$ | \$[^$\n]+\$
+        \\begin\{(?P<name>[a-z*]++)\}.+?\\end\{(?P=name)\} | <(?:su[bp]|kbd)>[^\n]*?</\w++>
+      | \\(?!begin|b(?:eg?|egi)?\Z)[^(\[\n] | (?P<ticks>`++)[^\n]+?(?P=ticks)
+      | (?P<mark>\*{1,3}+|~~)(?=\S)[^\n]+?(?P=mark) | \$\$.+?\$\$ | \$[^$\n]+\$
       | \\\(.+?\\\) | \\\[.+?\\\] | !?\[[^\]\n]*+\](?:\([^)\n]*+\)|(?=[^(]))
-      | (?P<open> (?: (?:`++|(?:\*{1,3}+|~~)(?!\s)|\\\(|!?\[) [^\n]*+
-                    | \$(?![\d\s$])[^\n]{0,60}+ | (?:\$\$|\\\[)(?:(?!\n\n).)*+
-                    | [\\~] | <(?:br?\ ?/?)? ) \Z ))""",
+      | (?P<open> (?: (?:`++|(?:\*{1,3}+|~~)(?!\s)|\\\(|!?\[|<(?:su[bp]|kbd)>) [^\n]*+
+                    | \$(?![\d\s$])[^\n]{0,60}+ | (?:\$\$|\\\[|\\begin)(?:(?!\n\n).)*+
+                    | ~ | (?<!\S)! | \\[begi]{0,4} | <[a-z]{0,3}\ ?/? ) \Z ))""",
     re.X | re.S,
 )
 # A first row, which is a paragraph until the second has come.
@@ -28,7 +32,8 @@ class Stream:
     """Patches, applied in order to an empty element, that end as `to_html` of the whole text."""
 
     def __init__(self) -> None:
-        self._document = Document(Definitions())
+        self._images = EmbeddedImages()
+        self._document = Document(Definitions(), self._images)
         self._chunks: list[str] = []
         self._shown = "\n"
         """The last lines that the document has."""
@@ -39,6 +44,7 @@ class Stream:
         if not text:
             return []
         cleaned = clean(text.removeprefix("\n") if self._after_return else text)
+        cleaned = self._images.feed(cleaned)
         self._after_return = text.endswith("\r")
         self._chunks.append(cleaned)
         recent, start = self._shown + self._held + cleaned, len(self._shown)
@@ -47,12 +53,14 @@ class Stream:
         return self._document.extend(recent[start:end]) if end > start else []
 
     def finish(self) -> list[Patch]:
-        patches = self._document.extend(self._held)
+        self._chunks.append(last := self._images.finish())
+        patches = self._document.extend(self._held + last)
         self._held = ""
         text = "".join(self._chunks)
         definitions = Definitions(text)
         if definitions.lines:
-            streamed, self._document = self._document, Document.whole(text, definitions)
+            streamed = self._document
+            self._document = Document.whole(text, definitions, self._images)
             patches += diff(streamed.nodes(), self._document.nodes(), [])
         return patches
 

@@ -1,71 +1,164 @@
-"""Markdown to a syntax tree. comrak's binding gives only HTML, so the tree is read from that."""
+"""Markdown to a syntax tree, from pyromark's events."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from html import unescape
+from typing import Any
 
-import comrak
+import pyromark
 
-from steadychat.render.dialect import shield
+from steadychat.render.dialect import prepare
+from steadychat.render.dialect.blocks import MAX_COLUMNS
+from steadychat.render.dialect.masks import SHIELD
 
 MAX_DEPTH = 40
 
-_EXTENSIONS = comrak.ExtensionOptions()
-_EXTENSIONS.table = _EXTENSIONS.tasklist = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
-_EXTENSIONS.math_dollars = _EXTENSIONS.math_latex = _EXTENSIONS.cjk_friendly_emphasis = True
-_RENDER = comrak.RenderOptions()
-_RENDER.escape = _RENDER.hardbreaks = _RENDER.sourcepos = _RENDER.compact_html = True
-
-# comrak escapes every "<" and ">" that is not its own, in attributes too.
-_TOKEN = re.compile(r"<(/?)(\w+)([^>]*)>([^<]*)")
-_POSITION = re.compile(r'data-sourcepos="(\d+):(\d+)')
-_PADDING = re.compile(r"</td>(?:<td[^>]*></td>){8,}+(?=</tr>)")
-_NESTING = {"blockquote", "ul", "ol", "em", "strong", "del"}
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_TASKLISTS
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+)
+_TAGS = {
+    "Paragraph": "p",
+    "Heading": "h",
+    "BlockQuote": "blockquote",
+    "CodeBlock": "pre",
+    "List": "ol",
+    "Item": "li",
+    "Table": "table",
+    "TableHead": "tr",
+    "TableRow": "tr",
+    "TableCell": "td",
+    "Emphasis": "em",
+    "Strong": "strong",
+    "Strikethrough": "del",
+    "Link": "a",
+    "Image": "img",
+}
+_NESTING = {"blockquote", "ol", "em", "strong", "del", "img"}
+_PAIRED = ("sub", "sup", "kbd")
+_CELL_END = re.compile(r"(?<!\\)\|")
+_INDENT = re.compile(rb"\s*+")
+_ITEM_NUMBER = re.compile(rb"[\s>]*+(\d++)")
 
 
 @dataclass(slots=True)
 class Syntax:
-    """An element as comrak wrote it. Its text still holds shields."""
+    """A node, named for its HTML tag. Its text is still masked, and "\\n" is a line break."""
 
     tag: str
-    attributes: str
     children: list["Syntax | str"]
-
-    def get(self, name: str) -> str:
-        return unescape(self.attributes.partition(f' {name}="')[2].partition('"')[0])
-
-    def last(self) -> "Syntax":
-        """Its last child, where that can only be an element."""
-        child = self.children[-1]
-        assert isinstance(child, Syntax)
-        return child
+    detail: Any = None
+    """What the parser says of it: a heading's level, a link's address, a table's alignments."""
+    source: bytes = b""
+    offset: int = 0
 
     def text(self) -> str:
         return "".join(c if isinstance(c, str) else c.text() for c in self.children)
 
-    def start(self) -> tuple[int, int]:
-        """Its line and column in the source, from 0."""
-        match = _POSITION.search(self.attributes)
-        return (int(match[1]) - 1, int(match[2]) - 1) if match else (0, 0)
+    def line(self) -> int:
+        """The number of its first line, from 0."""
+        return self.source.count(b"\n", 0, self._start())
+
+    def first_line(self) -> tuple[str, str]:
+        """What stands before it on that line, and the rest of the line."""
+        start = self._start()
+        before = self.source[self.source.rfind(b"\n", 0, start) + 1 : start]
+        return before.decode(), self.source[start:].partition(b"\n")[0].decode()
+
+    def number(self) -> int:
+        """That which an item of an ordered list was written with."""
+        written = _ITEM_NUMBER.match(self.source, self.offset)
+        return int(written[1]) if written else 0
+
+    def _start(self) -> int:
+        indent = _INDENT.match(self.source, self.offset)
+        return indent.end() if indent else self.offset
 
 
-def parse(source: str) -> Syntax:
-    html = comrak.render_markdown(shield(source), _EXTENSIONS, None, _RENDER)
-    # A browser would read "&#13;" back as a line feed.
-    html = _PADDING.sub("</td>", html).replace("\r", "\n")
-    stack = [Syntax("", "", [])]
-    too_deep = 0
-    for closing, tag, attributes, text in _TOKEN.findall(html):
-        void = attributes.endswith("/")
-        if too_deep or (len(stack) > MAX_DEPTH and tag in _NESTING and not closing):
-            too_deep += -1 if closing else not void
-        elif closing:
-            stack.pop()
+def parse(markdown: str) -> Syntax:
+    """The root. Its `detail` is the line of the last break inside a paragraph, or None."""
+    return _tree(prepare(markdown))
+
+
+def _tree(prepared: str) -> Syntax:
+    source = prepared.encode()
+    root = Syntax("", [])
+    stack, children = [root], root.children
+    too_deep = cell_end = 0
+    last_break = None
+    value: Any
+    events: Iterator[Any] = pyromark.events_with_range(prepared, options=_OPTIONS, merge_text=True)
+    for event, span in events:
+        if event.__class__ is str:
+            if event == "Rule":
+                children.append(Syntax("hr", [], None, source, span["start"]))
+                continue
+            kind, value, last_break = "Text", "\n", span["start"]
         else:
-            node = Syntax(tag, attributes, [])
-            stack[-1].children.append(node)
-            if not void:
-                stack.append(node)
-        if text:
-            stack[-1].children.append(unescape(text))
-    return stack[0]
+            [(kind, value)] = event.items()
+        if kind == "Text" or kind == "Html":
+            if children and isinstance(children[-1], str):
+                children[-1] += value
+            else:
+                children.append(value)
+        elif kind == "Start":
+            detail = None
+            if isinstance(value, dict):
+                [(value, detail)] = value.items()
+            tag = _TAGS.get(value, "p")
+            if too_deep or (len(stack) > MAX_DEPTH and tag in _NESTING):
+                too_deep += 1
+                continue
+            node = Syntax(tag, [], detail, source, span["start"])
+            if tag == "ol" and detail is None:
+                node.tag = "ul"
+            children.append(node)
+            stack.append(node)
+            children = node.children
+        elif kind == "End":
+            if too_deep:
+                too_deep -= 1
+                continue
+            if value == "TableCell":
+                cell_end = span["end"]
+            elif value == "TableRow" and span["end"] - cell_end > 2:
+                children += _surplus_cells(source[cell_end : span["end"]].decode())
+            stack.pop()
+            children = stack[-1].children
+        elif kind == "Code":
+            children.append(Syntax("code", [value]))
+        elif kind == "InlineHtml":
+            _add_tag(children, value)
+        elif kind == "TaskListMarker" and not too_deep:
+            stack[-1 if stack[-1].tag == "li" else -2].detail = value
+    root.detail = None if last_break is None else source.count(b"\n", 0, last_break)
+    return root
+
+
+def _surplus_cells(rest: str) -> Iterator[Syntax]:
+    """The parser drops the cells that a row has beyond its table's head."""
+    if rest := rest.strip("| \t\n"):
+        for cell in _CELL_END.split(rest, MAX_COLUMNS):
+            [paragraph] = _tree(f"{SHIELD} {cell}").children
+            assert isinstance(paragraph, Syntax)
+            first, *others = paragraph.children
+            yield Syntax("td", [str(first).removeprefix(SHIELD).lstrip(), *others])
+
+
+def _add_tag(children: list[Syntax | str], written: str) -> None:
+    """`<br>` is a break. A closing tag makes an element of what came since its opening tag."""
+    name = written.strip("</ >").lower()
+    if name in _PAIRED and written[1] == "/":
+        for index in range(len(children) - 1, max(len(children) - 20, -1), -1):
+            child = children[index]
+            if isinstance(child, Syntax) and child.tag == "html" and child.detail == f"<{name}>":
+                children[index:] = [Syntax(name, children[index + 1 :])]
+                return
+            if isinstance(child, Syntax) and child.tag in _PAIRED and _has_pair(child):  # Too deep.
+                break
+    children.append(Syntax("html", ["\n" if name == "br" else written], written.lower()))
+
+
+def _has_pair(node: Syntax) -> bool:
+    return any(isinstance(child, Syntax) and child.tag in _PAIRED for child in node.children)

@@ -23,6 +23,8 @@ class Opaque(NamedTuple):
     """One element that is only ever replaced whole."""
 
     markup: str
+    text: str = ""
+    """What stands for it in plain text."""
 
 
 Node: TypeAlias = str | Element | Opaque
