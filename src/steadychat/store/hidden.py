@@ -8,7 +8,7 @@ import itertools
 import logging
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
@@ -17,7 +17,7 @@ import sqlalchemy as sa
 from steadychat.model import Conflict, Conversation, NewMessage, Unavailable
 from steadychat.store.conversations import create
 from steadychat.store.database import Store
-from steadychat.store.open_conversation import OpenConversation
+from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import (
     EPOCH,
     IS_SET_ASIDE,
@@ -31,7 +31,7 @@ log = logging.getLogger("steadychat")
 
 BATCH_MESSAGES = 400
 BATCH_CHARACTERS = 200_000
-DELETE_ROWS = 25
+DELETE_ROWS = 50
 DELETE_SECONDS = 0.03
 ABANDONED_AFTER = timedelta(hours=1)
 SWEEP_SECONDS = 600
@@ -114,26 +114,26 @@ def hide(conversation: OpenConversation) -> None:
 def purge(store: Store, session_id: str, stop: threading.Event | None = None) -> None:
     """Removes the rows of a conversation that `hide` was called on."""
     discarded = (conversations.c.id == session_id) & (conversations.c.hidden_at == DISCARDED)
-    while not (stop and stop.is_set()):
-        with store.background_transaction() as connection:
-            pk = connection.scalar(sa.select(conversations.c.pk).where(discarded).with_for_update())
-            if pk is None or not _delete_some(connection, messages.c.conversation == pk):
-                connection.execute(sa.delete(conversations).where(discarded))
-                return
+    _purge(
+        store,
+        discarded,
+        lambda row: range(1, max(row.last_seq, row.staged_to or 0) + 1),
+        sa.delete(conversations).where(discarded),
+        stop,
+    )
 
 
 def purge_staged(store: Store, pk: int, stop: threading.Event | None = None) -> None:
     """Removes a conversation's staged messages, once its `staged_at` is `DISCARDED`."""
     discarded = (conversations.c.pk == pk) & (conversations.c.staged_at == DISCARDED)
-    while not (stop and stop.is_set()):
-        with store.background_transaction() as connection:
-            query = sa.select(conversations).where(discarded).with_for_update()
-            if (row := connection.execute(query).first()) is None:
-                return
-            staged = messages.c.seq.between(row.staged_after + 1, row.staged_to)
-            if not _delete_some(connection, (messages.c.conversation == pk) & staged):
-                cleared = {"staged_at": None, "staged_after": None, "staged_to": None}
-                connection.execute(sa.update(conversations).where(discarded).values(cleared))
+    cleared = {"staged_at": None, "staged_after": None, "staged_to": None}
+    _purge(
+        store,
+        discarded,
+        lambda row: range(row.staged_after + 1, row.staged_to + 1),
+        sa.update(conversations).where(discarded).values(cleared),
+        stop,
+    )
 
 
 def sweep(store: Store, stop: threading.Event | None = None) -> None:
@@ -173,13 +173,38 @@ def _discard(
         purge(store, session_id, stop)
 
 
-def _delete_some(connection: sa.Connection, which: sa.ColumnElement[bool]) -> bool:
-    """Whether any messages may remain. It goes by the clock, since they differ so much in size."""
+def _purge(
+    store: Store,
+    which: sa.ColumnElement[bool],
+    seqs_of: Callable[[Row], range],
+    finish: sa.Executable,
+    stop: threading.Event | None,
+) -> None:
+    """Deletes a range of one conversation's messages, and then executes `finish`."""
+    whole = left = None
+    while not (stop and stop.is_set()):
+        with store.background_transaction() as connection:
+            row = connection.execute(
+                sa.select(conversations).where(which).with_for_update()
+            ).first()
+            if row is None:
+                return
+            if left is None or whole != seqs_of(row):
+                whole = left = seqs_of(row)
+            if not (left := _delete_some(connection, row.pk, left)):
+                connection.execute(finish)
+                return
+
+
+def _delete_some(connection: sa.Connection, pk: int, seqs: range) -> range:
+    """Returns the seqs that are left. It goes by the clock, since messages differ much in size."""
     deadline = time.monotonic() + DELETE_SECONDS
-    newest = sa.select(messages.c.pk).order_by(messages.c.seq.desc()).limit(DELETE_ROWS)
-    for part in (messages.c.cut == LIVE, IS_SET_ASIDE):  # Each has an index by seq.
-        delete = sa.delete(messages).where(messages.c.pk.in_(newest.where(which, part)))
-        while connection.execute(delete).rowcount:
-            if time.monotonic() > deadline:
-                return True
-    return False
+    while seqs:
+        # By range: after an import, PostgreSQL would sort the whole conversation for each LIMIT.
+        seqs, some = seqs[:-DELETE_ROWS], seqs[-DELETE_ROWS:]
+        these = (messages.c.conversation == pk) & messages.c.seq.between(some[0], some[-1])
+        for part in (messages.c.cut == LIVE, IS_SET_ASIDE):  # Each has an index by seq.
+            connection.execute(sa.delete(messages).where(these, part))
+        if time.monotonic() > deadline:
+            break
+    return seqs
