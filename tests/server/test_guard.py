@@ -24,6 +24,7 @@ UNSCOPED = {
     ("GET", f"{PREFIX}/me"),
     ("GET", f"{PREFIX}/sessions"),
     ("POST", f"{PREFIX}/sessions"),
+    ("GET", f"{PREFIX}/import"),
     ("POST", f"{PREFIX}/import"),
 }
 
