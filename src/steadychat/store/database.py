@@ -3,10 +3,8 @@
 import os
 import secrets
 import shutil
-import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -19,7 +17,6 @@ from steadychat.store.schema import EPOCH, IS_VISIBLE, conversations
 
 DISK_FULL = "The database's disk is full, so nothing can be saved. Free some space and try again."
 MIN_FREE_BYTES = 1_000_000
-GIVE_WAY_SECONDS = 0.005
 
 _OWNED = sa.select(conversations).where(
     conversations.c.id == sa.bindparam("id"),
@@ -46,10 +43,7 @@ class Store:
         self.on_list_change: Callable[[str], None] = lambda owner: None
         """Hears in the same way whose list of conversations it has changed."""
         self._is_sqlite = self.engine.name == "sqlite"
-        self._begin = (
-            sqlite.WriteQueue(self._writer).begin if self._is_sqlite else self._writer.begin
-        )
-        self._background_turn = threading.Lock()
+        self._queue = sqlite.WriteQueue(self._writer) if self._is_sqlite else None
         self._found_disk_full = False
 
     @property
@@ -66,10 +60,11 @@ class Store:
             yield connection
 
     @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
+    def transaction(self, *, in_background: bool = False) -> Iterator[sa.Connection]:
         """Raises `Unavailable` if the database stays locked, and `DiskFull`."""
+        begin = self._queue.begin(in_background) if self._queue else self._writer.begin()
         try:
-            with self._begin() as connection, changes.collecting(connection) as written:
+            with begin as connection, changes.collecting(connection) as written:
                 yield connection
         except sa.exc.OperationalError as error:
             if not engine.is_disk_full(error):
@@ -81,17 +76,9 @@ class Store:
         for owner in written.owners:
             self.on_list_change(owner)
 
-    @contextmanager
-    def background_transaction(self) -> Iterator[sa.Connection]:
+    def background_transaction(self) -> AbstractContextManager[sa.Connection]:
         """One of the many transactions of a long job, which lets other writers in between them."""
-        if not self._is_sqlite:  # PostgreSQL's writers do not wait for each other.
-            with self.transaction() as connection:
-                yield connection
-            return
-        with sqlite.holding(self._background_turn):
-            with self.transaction() as connection:
-                yield connection
-            time.sleep(GIVE_WAY_SECONDS)
+        return self.transaction(in_background=True)
 
     @contextmanager
     def reading(self, owner: str, session_id: str) -> Iterator[OpenConversation]:

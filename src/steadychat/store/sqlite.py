@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from steadychat.model import ChatError, Unavailable
 
 WAIT_SECONDS = 10.0
 RETRY_SECONDS = 0.002
+GIVE_WAY_SECONDS = 0.005
 LOCKED = "The database is locked by another writer, so nothing was saved. Try again shortly."
 
 
@@ -53,27 +54,52 @@ class WriteQueue:
     """Lets this process's writers through in turn. Each waits `WAIT_SECONDS` at most, in all."""
 
     def __init__(self, engine: sa.Engine) -> None:
-        self._engine, self._turn = engine, threading.Lock()
+        self._engine, self._turn, self._background_turn = engine, FairLock(), FairLock()
 
     @contextmanager
-    def begin(self) -> Iterator[sa.Connection]:
+    def begin(self, in_background: bool) -> Iterator[sa.Connection]:
         deadline = time.monotonic() + WAIT_SECONDS
         with (
-            holding(self._turn),
+            self._giving_way(deadline) if in_background else nullcontext(),
+            self._turn.held(deadline),
             self._engine.connect() as connection,
             connection.execution_options(write_deadline=deadline).begin(),
         ):
             yield connection
 
+    @contextmanager
+    def _giving_way(self, deadline: float) -> Iterator[None]:
+        """Long jobs take turns, and leave a gap after each, in which other processes can write."""
+        with self._background_turn.held(deadline):
+            yield
+            time.sleep(GIVE_WAY_SECONDS)
 
-@contextmanager
-def holding(lock: threading.Lock) -> Iterator[None]:
-    if not lock.acquire(timeout=WAIT_SECONDS):
+
+class FairLock:
+    """A plain lock lets a thread that has just released it take it again, past those who wait.
+
+    Here a waiter holds the door to the lock, so that thread has to queue.
+    """
+
+    def __init__(self) -> None:
+        self._door, self._lock = threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def held(self, deadline: float) -> Iterator[None]:
+        _acquire(self._door, deadline)
+        try:
+            _acquire(self._lock, deadline)
+        finally:
+            self._door.release()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+
+def _acquire(lock: threading.Lock, deadline: float) -> None:
+    if not lock.acquire(timeout=max(0, deadline - time.monotonic())):
         raise Unavailable(LOCKED)
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _execute_when_free(connection: sqlite3.Connection, statement: str, deadline: float) -> None:
