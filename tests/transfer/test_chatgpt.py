@@ -92,3 +92,49 @@ def test_an_older_citation_becomes_its_address(reader):
     citation = {"start_ix": 4, "end_ix": 14, "metadata": {"url": "https://example.com/a"}}
     reply = gpt_message("assistant", "Calm【6†source】.", metadata={"citations": [citation]})
     assert reader.texts(gpt_chat("Q", reply)) == ["Q", "Calm (<https://example.com/a>)."]
+
+
+def ended(text, finish):
+    return gpt_message("assistant", text, metadata={"finish_details": {"type": finish}})
+
+
+def test_older_thinking_is_reasoning_and_other_tools_are_not(reader):
+    thinking = gpt_message("tool", "Hmm.", metadata={"finished_text": "Thought for 3 seconds"})
+    search = gpt_message("tool", "Results", metadata={"finished_text": "Searched 2 sites"})
+    reply = reader.read(gpt_chat("Q", thinking, search, "A"))[1]
+    assert (reply.content, reply.reasoning) == ("A", "Hmm.")
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        (':::writing{variant="email" subject="Hi"}\nDear Al\n:::\nOK?', "**Hi**\n\nDear Al\n\nOK?"),
+        ("Here:\n:::writing{variant=standard id=5}\nCut off", "Here:\n\nCut off"),
+        (":::writing{}\n```\n:::\n```\n:::", "```\n:::\n```"),
+        ("```\n:::writing{}\n:::\n```\n:::note\nx\n:::", None),
+    ],
+)
+def test_writing_fences_go_but_not_from_code(reader, written, shown):
+    assert reader.texts(gpt_chat("Q", written)) == ["Q", shown or written]
+
+
+@pytest.mark.parametrize("rest", ["1\n```", "```py\n1\n```"])
+def test_a_continued_reply_is_one_message(reader, rest):
+    pieces = ended("```py\nx", "max_tokens"), gpt_message("system", ""), ended(" = ", "max_tokens")
+    [_, reply] = reader.read(gpt_chat("Q", *pieces, ended(rest, "stop")))
+    assert (reply.content, reply.status) == ("```py\nx = 1\n```", "complete")
+
+
+def test_whole_replies_stay_apart_and_unfinished_ones_say_so(reader):
+    replies = ended("One.", "stop"), ended("Tw", "interrupted"), gpt_message("user", "Q2")
+    stored = reader.read(gpt_chat("Q", *replies, ended("Thr", "max_tokens")))
+    assert [m.status for m in stored] == ["complete", "complete", "stopped", "complete", "stopped"]
+    assert "length limit" in stored[-1].reason
+
+
+@pytest.mark.parametrize("encode", [json.dumps, dict])
+def test_a_deep_research_report_is_a_reply_once(reader, encode):
+    state = encode({"report_message": gpt_message("assistant", "# Tides\ue200cite\ue202a\ue201")})
+    metadata = {"chatgpt_sdk": {"widget_state": state}, "is_visually_hidden_from_conversation": 1}
+    step = gpt_message("tool", "", metadata=metadata)
+    assert reader.texts(gpt_chat("Q", step, step)) == ["Q", "# Tides"]

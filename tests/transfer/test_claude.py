@@ -64,3 +64,21 @@ def test_a_long_paste_is_not_an_empty_question(reader):
     assert reader.texts(chat(question)) == [
         "**paste.txt**\n\n```\nChapter 1\n```\n\n*(Not imported: map.png)*"
     ]
+
+
+def test_drafts_edits_and_citations_are_kept_and_other_calls_counted(reader):
+    draft = {"variants": [{"label": "Warm", "subject": "Hi", "body": "Dear Al"}]}
+    edit = {"path": "a.py", "old_str": "x", "new_str": "y"}
+    citation = {"details": {"url": "https://example.com/a b"}}
+    blocks = [
+        {"type": "tool_use", "name": "web_search", "input": {"query": "tides"}},
+        {"type": "text", "text": "Calm.", "citations": [citation, citation]},
+        {"type": "tool_use", "name": "message_compose_v1", "input": draft},
+        {"type": "tool_use", "name": "str_replace", "input": edit},
+        {"type": "hologram"},
+    ]
+    assert reader.texts(chat(said("assistant", "", content=blocks))) == [
+        "Calm.\n\n**Warm**\n\nSubject: Hi\n\nDear Al\n\n**a.py**\n\n```diff\n-x\n+y\n```\n\n"
+        "**Sources**\n\n- <https://example.com/a%20b>"
+    ]
+    assert [line.partition(":")[0] for line in reader.skipped] == ["1 tool call", "1 piece"]

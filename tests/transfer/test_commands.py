@@ -37,8 +37,14 @@ def test_a_broken_file_fails_the_command_but_not_the_next_file(run, tmp_path):
     (tmp_path / "good.json").write_bytes(encoded(turns("Q")))
     result = run(import_command, tmp_path / "bad.json", tmp_path / "good.json")
     assert result.exit_code == 1
-    assert "bad.json: The file cannot be read" in result.stderr
+    assert "bad.json: The file cannot be read" in result.stderr.splitlines()[-1]
     assert result.stdout.endswith("\t1\tQ\n")
+
+
+def test_a_file_that_gives_nothing_fails_the_command(run):
+    result = run(import_command, "-", input=encoded(gpt_chat(" ")))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "Nothing could be imported" in result.stderr
 
 
 def test_help_does_not_wait_for_the_database_libraries():

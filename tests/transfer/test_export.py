@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from steadychat.model import NewMessage, NotFound
+from steadychat.model import ChatError, NewMessage, NotFound
 from steadychat.transfer import export
 from tests.transfer.helpers import Desk, gpt_chat, turns
 
@@ -60,16 +60,23 @@ def test_a_restored_backup_still_knows_its_source(desk):
     ("old", "new", "cause"),
     [
         ('"version": 1', '"version": 2', "newer steadychat"),
+        ('"version": 1', '"version": "x"', "version is not valid"),
         ('"parent": 1', '"parent": 5', "parent of message 2"),
         ('"number": 2', '"number": 1', "misnumbered"),
         ('"complete"', '"done"', "unknown role or status"),
     ],
 )
-def test_a_damaged_export_is_skipped_with_the_cause(reader, old, new, cause):
+def test_a_damaged_export_is_refused_with_the_cause(reader, old, new, cause):
     reader.one(turns("Q", "A"))
     reader.cut(1)
-    assert reader.load(reader.export().replace(old, new).encode()) == []
-    assert cause in reader.skipped[0]
+    with pytest.raises(ChatError, match=cause):
+        reader.load(reader.export().replace(old, new).encode())
+
+
+def test_an_export_with_no_version_is_read(reader):
+    reader.one(turns("Q", "A"))
+    data = reader.export().replace('"version": 1,', "").encode()
+    assert Desk(reader.store, reader.owner + "2").texts(data) == ["Q", "A"]
 
 
 def test_markdown_shows_the_live_thread_and_closes_a_cut_off_code_block(desk):

@@ -5,9 +5,9 @@ import zipfile
 import pytest
 
 from steadychat.model import MAX_MESSAGE_CHARACTERS, ChatError, TooLarge
-from steadychat.store import archive, conversations
+from steadychat.store import conversations, hidden
 from steadychat.transfer import files, importing, jsonstream
-from tests.transfer.helpers import Desk, encoded, gpt_chat, turns, zipped
+from tests.transfer.helpers import Desk, encoded, gpt_chat, gpt_message, turns, zipped
 
 
 def titles(desk):
@@ -39,7 +39,7 @@ def test_a_bad_record_is_skipped_and_the_rest_are_read(reader):
     assert reader.texts(records) == ["Good"]
     assert reader.skipped[:3] == [
         "conversation 1 “Blank”: it has no text",
-        "conversation 3: it has no text",
+        "conversation 3: it has no questions or replies",
         "record 2: not a conversation in a known format",
     ]
 
@@ -61,6 +61,9 @@ STORED = zipped({"a.json": turns("Q")}, zipfile.ZIP_STORED)
 REFUSED = {
     "holds no conversations": b"",
     "Expected an export": {"name": "a package"},
+    "in a form that steadychat does not know": gpt_chat(gpt_message("user", "Q", kind="new")),
+    "are in a form": [{"role": "user", "words": "Q"}],
+    "no role that steadychat knows": {"messages": [{"who": "me", "content": "Q"}]},
     "line 1, column 1": b"<html>",
     "nested too deeply": b"[" * 100_000,
     "index of a Claude export": {"data_files": [{"export_url": "https://example.com"}]},
@@ -86,8 +89,9 @@ def test_the_unzipped_size_is_refused_before_anything_is_read(reader, monkeypatc
 
 def test_an_overlong_message_skips_its_whole_conversation_and_no_other(desk):
     longest = "x" * MAX_MESSAGE_CHARACTERS
-    assert desk.load(turns("Over", longest + "x", "Later")) == []
-    assert desk.texts([turns("Over", longest + "x"), turns("At", longest)]) == ["At", longest]
+    with pytest.raises(ChatError, match="Nothing could be imported"):
+        desk.load(turns("Over", longest + "x", "Later"))
+    assert desk.texts([turns("Over", longest + "x"), turns(longest)]) == [longest]
     assert desk.skipped == ["conversation 1: message 2 is longer than 4,000,000 characters"]
 
 
@@ -103,7 +107,7 @@ def test_nul_and_lone_surrogates_are_replaced(desk):
 def test_one_conversation_is_never_whole_in_memory(sqlite, monkeypatch, wrap):
     monkeypatch.setattr(jsonstream, "WINDOW", 2**15)
     monkeypatch.setattr(importing, "IN_MEMORY_BYTES", 2**15)
-    monkeypatch.setattr(archive, "BATCH_CHARACTERS", 2**15)
+    monkeypatch.setattr(hidden, "BATCH_CHARACTERS", 2**15)
     desk, data = Desk(sqlite, repr(wrap)), json.dumps(wrap(turns(*["x" * 20_000] * 400))).encode()
     tracemalloc.start()
     try:

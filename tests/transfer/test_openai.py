@@ -45,6 +45,7 @@ def test_what_is_not_talk_is_left_out_and_counted(reader):
     assert reader.texts(messages) == ["Q\n\n*(Not imported: image)*", "No."]
     assert reader.skipped == [
         "1 message: system prompts and hidden context are not imported",
+        "1 attachment: a note marks the place of each picture or file",
         "2 messages: tool calls and their results are not imported",
         "1 message: there is no text",
         "1 message: the role is missing or unknown",

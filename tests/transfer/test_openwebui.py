@@ -57,3 +57,13 @@ def test_output_items_stand_in_for_empty_content(reader):
 def test_an_embedded_picture_does_not_count_as_text(reader):
     reply = "![map](data:image/png;base64,iVBORw0KGgo=) Here."
     assert reader.texts(chat(reply))[1] == "*(Not imported: map)* Here."
+
+
+def test_a_question_that_is_only_a_picture_keeps_its_place(reader):
+    record = chat("Half", done=False)
+    files = [{"type": "image", "url": "data:image/png;base64,AA=="}, {"name": "map.pdf"}]
+    record["history"]["messages"]["q"] |= {"content": "", "files": files}
+    question, reply = reader.read(record)
+    assert question.content == "*(Not imported: image)*\n\n*(Not imported: map.pdf)*"
+    assert reply.status == "stopped"
+    assert "2 attachments: a note marks the place of each picture or file" in reader.skipped

@@ -28,7 +28,10 @@ CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 @db_option
 @user_option
 def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
-    """Import ChatGPT, Claude, Open WebUI, ShareGPT, OpenAI and steadychat files, zipped or not.
+    """Import other products' exports, or steadychat's own, zipped or not.
+
+    Reads ChatGPT, Claude, DeepSeek, Google AI Studio, Grok, Open WebUI, SillyTavern, ShareGPT and
+    OpenAI files.
 
     Prints a line for each conversation: its id, number of messages and title, separated by tabs.
     Importing a newer export adds only what is new. A file named - is standard input.
@@ -37,7 +40,7 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every title.
         sys.stdout.reconfigure(encoding="utf-8")
-    failed = False
+    failures = []
     with clear_errors(), closing(Store(db or default_db())) as store:
         for path in files:
             name = click.format_filename(path)
@@ -46,9 +49,10 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
             except BrokenPipeError:
                 raise
             except (ChatError, OSError) as error:
-                _note(f"Error: {name}: {error}")
-                failed = True
-    sys.exit(int(failed))
+                failures.append(f"Error: {name}: {error}")
+    for failure in failures:  # Last, where the other files' lines cannot push them out of view.
+        _note(failure)
+    sys.exit(1 if failures else 0)
 
 
 @click.command("export")
@@ -78,14 +82,16 @@ def export_command(
 
 
 def _import(store: "Store", user: str, path: str, name: str) -> None:
-    from steadychat.transfer import Skipped, import_file
+    from steadychat.transfer import Imported, Skipped, import_file
 
-    chats = added = 0
+    chats = added = skipped = 0
     with _seekable(path) as file, _progress(name) as advance:
-        for event in import_file(store, user, file):
+        for event in import_file(store, user, file, "" if path == "-" else Path(name).name):
             advance(event.progress)
             if isinstance(event, Skipped):
                 _note(f"{name}: skipped {event.what}: {event.why}.")
+                skipped += event.count
+            if not isinstance(event, Imported):
                 continue
             chat, chats, added = event.conversation, chats + 1, added + event.added
             print(chat.id, chat.length, CONTROL.sub(" ", chat.title), sep="\t", flush=True)
@@ -94,7 +100,7 @@ def _import(store: "Store", user: str, path: str, name: str) -> None:
                     f"{name}: “{chat.title}” differs here, so what is new ({event.set_aside:,} in"
                     " all) is kept as another version, at the message where the two part."
                 )
-    _note(f"{name}: conversations: {chats:,}; new messages: {added:,}.")
+    _note(f"{name}: conversations: {chats:,}; new messages: {added:,}; skipped: {skipped:,}.")
 
 
 def _note(text: str) -> None:

@@ -1,49 +1,38 @@
-"""Whole conversations, in and out. An import is merged into the tree and removes nothing."""
+"""Whole conversations, in and out.
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+An import is written in short transactions, so that other writers get their turn. Until the last
+one its messages are staged: they are stored, but no query finds them. A new conversation is hidden
+for as long. What a crash leaves staged is removed by the next import of it, or by `hidden.sweep`.
+"""
+
+import time
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from steadychat.model import Conversation, NewMessage
-from steadychat.store import changes, cuts, drafts
-from steadychat.store.conversations import create, locked
+from steadychat.model import Conflict, Conversation, Unavailable
+from steadychat.store import hidden, running_replies
+from steadychat.store.conversations import create
 from steadychat.store.database import Store
-from steadychat.store.history import with_text
-from steadychat.store.schema import IS_SET_ASIDE, LIVE, bodies, messages
-from steadychat.store.thread import Row, Thread
+from steadychat.store.merging import Merge, Source, rows
+from steadychat.store.open_conversation import OpenConversation, Row, as_conversation
+from steadychat.store.schema import IS_SET_ASIDE, IS_VISIBLE, conversations
 
-BATCH_MESSAGES = 2_000
-BATCH_CHARACTERS = 4_000_000
-ROWS_PER_FETCH = 8  # A message can be megabytes.
+TRANSACTION_SECONDS = 0.02
+ATTEMPTS = 5
+POLL_SECONDS = 0.01
+STALE_AFTER = timedelta(seconds=5)
+"""Another import of the same conversation is waited for, unless it has been silent this long."""
+WRITTEN = ("last_seq", "length", "title", "folded_title", "updated_at")
+"""The columns that adding messages changes."""
+UNSTAGED = {"staged_at": None, "staged_after": None, "staged_to": None}
 
-
-class Strand(NamedTuple):
-    """Where a run of a source's messages begins. Within the run, each follows the one before."""
-
-    first: int
-    parent: int
-    kind: Literal["live", "opens_cut", "continues_cut"]
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A conversation to import. Its messages are numbered from 1, and 0 is the root."""
-
-    key: str
-    digest: str
-    title: str
-    created_at: datetime | None
-    updated_at: datetime | None
-    size: int
-    message: Callable[[int], NewMessage]
-    strands: list[Strand]
-    session_id: str | None
-    """Its id, if it is an export of ours."""
+_OWNED = sa.select(conversations).where(conversations.c.owner == sa.bindparam("owner"))
+_BY_ID = _OWNED.where(conversations.c.id == sa.bindparam("value"), IS_VISIBLE)
+_BY_KEY = _OWNED.where(conversations.c.source_key == sa.bindparam("value"))
 
 
 class Merged(NamedTuple):
@@ -52,154 +41,143 @@ class Merged(NamedTuple):
     set_aside: int
 
 
-def read(thread: Thread, *, live: bool) -> Iterator[Row]:
+def read(conversation: OpenConversation, *, live: bool) -> Iterator[Row]:
     """The live messages, or all the others, with their text, in the order they were written."""
-    return _rows(thread, thread.live if live else thread.all & IS_SET_ASIDE)
+    return rows(conversation, conversation.live if live else conversation.all & IS_SET_ASIDE)
 
 
-def merge(store: Store, owner: str, source: Source) -> Merged:
-    with store.transaction() as connection:
-        thread = _find(connection, owner, source)
-        if thread is None:
-            active = source.updated_at or datetime.now(UTC)
-            thread = create(
+def merge(store: Store, owner: str, source: Source) -> Generator[float, None, Merged]:
+    """Yields the share that is written, between transactions."""
+    attempts = 0
+    while attempts < ATTEMPTS:
+        plan = Merge(source)
+        with store.snapshot() as connection:
+            row = _find(connection, owner, source)
+            if row and not row.staged_at:
+                if (row.source_state or "").partition(" ")[0] == source.digest:
+                    return Merged(as_conversation(row), 0, 0)
+                plan.match(OpenConversation(connection, row))
+        if not row or not row.staged_at:
+            if merged := (yield from _Writer(store, owner, plan, row).run()):
+                return merged
+            attempts += 1
+        elif row.staged_at < datetime.now(UTC) - STALE_AFTER:
+            _discard(store, row)
+        else:
+            time.sleep(POLL_SECONDS)
+            yield 0
+    raise Conflict("it kept changing here during the import; try again when it is at rest")
+
+
+class _Writer:
+    def __init__(self, store: Store, owner: str, plan: Merge, row: Row | None) -> None:
+        self._store, self._owner, self._plan = store, owner, plan
+        self._row = row
+        """The conversation as others see it. If it is found otherwise, someone else has written."""
+        self._ahead: dict[str, object] = {}
+        """Its `WRITTEN` columns with the staged messages."""
+        self._batches, self._replying = plan.write(), False
+
+    def run(self) -> Generator[float, None, Merged | None]:
+        """None if someone else wrote to the conversation, which spoils the plan."""
+        plan, transaction = self._plan, self._store.transaction
+        try:
+            while True:
+                with transaction() as connection:
+                    if not self._open(connection):
+                        break
+                    if self._write_some():
+                        hidden.reveal(plan.conversation)
+                        return Merged(plan.conversation.info, plan.added, plan.set_aside)
+                    staged = self._stage()
+                self._row, transaction = staged, self._store.background_transaction
+                yield plan.added / plan.missing
+        except Exception:
+            with suppress(Unavailable, sa.exc.SQLAlchemyError):  # Then it is swept later.
+                _discard(self._store, self._row)
+            raise
+        _discard(self._store, self._row)
+        return None
+
+    def _open(self, connection: sa.Connection) -> bool:
+        source, now = self._plan.source, datetime.now(UTC)
+        if connection.dialect.name == "postgresql":  # Or two imports could both find nothing.
+            connection.execute(
+                sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(source.keys[0])))
+            )
+        row = _find(connection, self._owner, source, lock=True)
+        if row != self._row:
+            return False
+        if row is None:
+            active = source.updated_at or now
+            self._plan.conversation = create(
                 connection,
-                owner,
+                self._owner,
                 source.title,
                 created_at=source.created_at or active,
                 updated_at=active,
-                source_key=source.key,
-                source_state=" 0:0",
+                source_key=source.keys[0],
+                hidden_at=now,
             )
-        merged = _merge(thread, source)
-        changes.announce(connection, [thread.row.id] if merged.added else [])
-    store.on_change(thread.row.id)
-    return merged
+            self._shown = self._plan.conversation.row
+            return True
+        was_replying, self._replying = (
+            self._replying,
+            bool(running_replies.running(OpenConversation(connection, row))),
+        )
+        if self._ahead and self._replying != was_replying:
+            return False
+        # Within the transaction it counts as hidden, so that no page is told of each batch.
+        opened = _set(connection, row, **self._ahead, **UNSTAGED, hidden_at=now)
+        self._shown, self._plan.conversation = row, OpenConversation(connection, opened)
+        return True
+
+    def _write_some(self) -> bool:
+        """Whether all is written."""
+        deadline = time.monotonic() + TRANSACTION_SECONDS
+        for _ in self._batches:
+            if time.monotonic() > deadline and self._plan.added < self._plan.missing:
+                return False
+        return True
+
+    def _stage(self) -> Row:
+        conversation, shown, now = self._plan.conversation, self._shown, datetime.now(UTC)
+        self._ahead = {name: getattr(conversation.row, name) for name in WRITTEN}
+        return _set(
+            conversation.connection,
+            shown,
+            **{name: getattr(shown, name) for name in WRITTEN},
+            hidden_at=shown.hidden_at and now,
+            staged_at=now,
+            staged_after=shown.last_seq,
+            staged_to=conversation.row.last_seq,
+        )
 
 
-def _find(connection: sa.Connection, owner: str, source: Source) -> Thread | None:
-    if connection.dialect.name == "postgresql":  # Or two imports could both find nothing.
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(source.key))))
-    thread = locked(connection, owner, source_key=source.key)
-    if thread is None and source.session_id:
-        return locked(connection, owner, id=source.session_id)
-    return thread
+def _find(connection: sa.Connection, owner: str, source: Source, lock: bool = False) -> Row | None:
+    names = [(_BY_KEY, key) for key in source.keys]
+    if source.origin:
+        names = [(_BY_ID, source.origin.id), *names, (_BY_ID, source.origin.first_id)]
+    for query, value in names:
+        query = query.with_for_update() if lock else query
+        if value and (row := connection.execute(query, {"owner": owner, "value": value}).first()):
+            return row
+    return None
 
 
-def _merge(thread: Thread, source: Source) -> Merged:
-    # The state is the digest of the last import, and `_mark` as it was while only imports wrote.
-    before = thread.row
-    digest, _, mark = (before.source_state or "").partition(" ")
-    if digest == source.digest:
-        return Merged(thread.conversation, 0, 0)
-    idle = not before.last_seq or not drafts.running(thread)
-    untouched = idle and mark == _mark(thread)
-    places = _match(thread, source)
-    set_aside, tip = 0, 0
-    ends = [strand.first for strand in source.strands[1:]] + [source.size + 1]
-    for strand, end in zip(source.strands, ends, strict=True):
-        first = next((n for n in range(strand.first, end) if not places.seqs[n]), end)
-        if first > strand.first:
-            kind = "continues_cut" if strand.kind == "opens_cut" else strand.kind
-            strand = Strand(first, first - 1, kind)
-        if first < end:
-            cut = _graft(thread, source, places, strand, end, idle)
-            if strand.kind == "live" and cut != LIVE:
-                set_aside, tip = set_aside + end - first, end - 1
-
-    added = thread.row.last_seq - before.last_seq
-    active = max(before.updated_at, source.updated_at or thread.row.updated_at)
-    if set_aside and untouched and (source.updated_at or active) == active:
-        # The person changed branch at the source, and nothing here has a better claim.
-        cuts.restore(thread, places.row(thread, tip).id)
-        set_aside = 0
-    thread.update(
-        source_state=f"{source.digest} {_mark(thread) if untouched else mark}",
-        updated_at=active if added else before.updated_at,
-    )
-    return Merged(thread.conversation, added, set_aside)
+def _set(connection: sa.Connection, row: Row, /, **values: object) -> Row:
+    change = sa.update(conversations).where(conversations.c.pk == row.pk).values(values)
+    return connection.execute(change.returning(conversations)).one()
 
 
-def _mark(thread: Thread) -> str:
-    return f"{thread.row.last_seq}:{thread.row.revision}"
-
-
-class _Places:
-    """The seq and the cut of each of a source's messages here; a seq of 0 if it is not here."""
-
-    def __init__(self, size: int) -> None:
-        self.seqs = array("i", [0]) * (size + 1)
-        self.cuts = array("i", [LIVE]) * (size + 1)
-
-    def row(self, thread: Thread, number: int) -> Row:
-        here = (messages.c.cut == self.cuts[number]) & (messages.c.seq == self.seqs[number])
-        return thread.connection.execute(sa.select(messages).where(thread.all, here)).one()
-
-
-def _match(thread: Thread, source: Source) -> _Places:
-    """Two messages are twins if they say the same and their parents are twins."""
-    places = _Places(source.size)
-    if not thread.row.last_seq:
-        return places
-    firsts = {strand.first for strand in source.strands} | {source.size + 1}
-    forks: defaultdict[int, list[int]] = defaultdict(list)
-    for strand in source.strands:
-        forks[strand.parent].append(strand.first)
-    twins = array("i", [0]) + array("i", [-1]) * thread.row.last_seq
-    for row in _rows(thread, thread.all):
-        if (parent := twins[row.parent_seq]) < 0:
-            continue
-        for number in forks.get(parent, []) + ([] if parent + 1 in firsts else [parent + 1]):
-            message = source.message(number)
-            # Resending a question repeats its text, so our own exports are told apart by time.
-            same_time = source.session_id is None or message.created_at in (None, row.created_at)
-            if same_time and (message.role, message.content) == (row.role, row.content):
-                twins[row.seq] = number
-                if row.cut == LIVE or not places.seqs[number]:
-                    places.seqs[number], places.cuts[number] = row.seq, row.cut
-    return places
-
-
-def _graft(
-    thread: Thread, source: Source, places: _Places, strand: Strand, end: int, idle: bool
-) -> int:
-    """Writes a run of new messages under its parent, and returns the cut that took it."""
-    parent = places.row(thread, strand.parent) if strand.parent else None
-    cut = places.cuts[strand.parent]
-    if cut == LIVE:
-        at_edge = (parent.position if parent else 0) == thread.row.length
-        continues = at_edge and idle and strand.kind == "live"
-    else:
-        later = (messages.c.cut == cut) & (messages.c.seq > places.seqs[strand.parent])
-        at_edge = not thread.connection.scalar(sa.select(sa.exists().where(thread.all, later)))
-        continues = at_edge and strand.kind != "opens_cut"
-    if not continues:
-        cut = thread.row.last_seq + 1
-        thread.update(revision=thread.row.revision + 1, kept=thread.row.length)
-    number = strand.first
-    for batch in _batches(map(source.message, range(number, end))):
-        if cut != LIVE and number > strand.first:
-            parent = places.row(thread, number - 1)
-        for seq in range(thread.row.last_seq + 1, thread.row.last_seq + 1 + len(batch)):
-            places.seqs[number], places.cuts[number] = seq, cut
-            number += 1
-        thread.append(batch, cut=cut, under=parent)
-    return cut
-
-
-def _batches(run: Iterator[NewMessage]) -> Iterator[list[NewMessage]]:
-    batch, characters = [], 0
-    for message in run:
-        batch.append(message)
-        characters += len(message.content) + len(message.reasoning)
-        if len(batch) == BATCH_MESSAGES or characters >= BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
-
-
-def _rows(thread: Thread, which: sa.ColumnElement[bool]) -> Iterator[Row]:
-    query = with_text(bodies.c.content, bodies.c.reasoning).where(which).order_by(messages.c.seq)
-    with thread.connection.execute(query.execution_options(yield_per=ROWS_PER_FETCH)) as rows:
-        yield from rows
+def _discard(store: Store, row: Row | None) -> None:
+    """Removes what was staged when `row` was read, unless its import has gone on since."""
+    if row is None or row.staged_at is None:
+        return
+    same = (conversations.c.pk == row.pk) & (conversations.c.staged_at == row.staged_at)
+    gone = {"hidden_at": hidden.DISCARDED, "source_key": None} if row.hidden_at else {}
+    with store.transaction() as connection:
+        change = sa.update(conversations).where(same)
+        connection.execute(change.values(staged_at=hidden.DISCARDED, **gone))
+    hidden.purge_staged(store, row.pk)
+    hidden.purge(store, row.id)

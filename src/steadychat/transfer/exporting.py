@@ -5,7 +5,7 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import Literal
 
-from steadychat.store import Store, Thread, archive
+from steadychat.store import OpenConversation, Store, archive
 from steadychat.transfer.formats import native
 from steadychat.transfer.markup import paragraphs, plain, with_fences_closed
 
@@ -18,8 +18,10 @@ def export(
     def chunks() -> Iterator[str]:
         # Through a scratch file, so that a slow download holds no database connection.
         with TemporaryFile("w+", encoding="utf-8", newline="") as scratch:
-            with store.reading(owner, session_id) as thread:
-                scratch.writelines(native.write(thread) if format == "json" else _markdown(thread))
+            with store.reading(owner, session_id) as conversation:
+                scratch.writelines(
+                    native.write(conversation) if format == "json" else _markdown(conversation)
+                )
             scratch.seek(0)
             yield from iter(partial(scratch.read, CHUNK_CHARACTERS), "")
 
@@ -27,9 +29,9 @@ def export(
         return chunks()
 
 
-def _markdown(thread: Thread) -> Iterator[str]:
-    yield f"# {plain(thread.row.title) or 'Untitled'}\n"
-    for row in archive.read(thread, live=True):
+def _markdown(conversation: OpenConversation) -> Iterator[str]:
+    yield f"# {plain(conversation.row.title) or 'Untitled'}\n"
+    for row in archive.read(conversation, live=True):
         heading = f"## {row.role.title()} · {row.created_at:%Y-%m-%d %H:%M} UTC"
         thoughts = "\n".join(f"> {line}" for line in row.reasoning.splitlines())
         outcome = ": ".join(filter(None, [row.status.title(), row.reason]))

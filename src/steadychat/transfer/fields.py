@@ -1,6 +1,7 @@
 """A typed view of JSON that other programs wrote. What is absent or misshapen reads as empty."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import chain
 from types import GeneratorType
@@ -9,6 +10,13 @@ from steadychat.transfer.spool import SpooledDict, SpooledList
 
 ARRAYS = (list, SpooledList, GeneratorType, chain)
 MILLISECONDS_FROM = 1e11  # As seconds this is the year 5138; as milliseconds, 1973.
+
+
+def parse(text: str) -> object:
+    try:
+        return json.loads(text, strict=False)
+    except ValueError:
+        return None
 
 
 class Fields:
@@ -24,6 +32,11 @@ class Fields:
     def child(self, key: str) -> "Fields":
         return Fields(self.raw.get(key))
 
+    def embedded(self, key: str) -> "Fields":
+        """An object that may have been written as a string of JSON."""
+        value = self.raw.get(key)
+        return Fields(parse(value) if isinstance(value, str) else value)
+
     def array(self, key: str) -> Iterator[object]:
         value = self.raw.get(key)
         return iter(value if isinstance(value, ARRAYS) else ())
@@ -31,9 +44,9 @@ class Fields:
     def children(self, key: str) -> Iterator["Fields"]:
         return map(Fields, self.array(key))
 
-    def by_name(self, key: str, name_key: str) -> Mapping[str, object]:
-        """An array of objects, looked up by one of their fields, or by place where it is absent."""
-        names = (item.text(name_key) or f"#{n}" for n, item in enumerate(self.children(key)))
+    def by_name(self, key: str, name: Callable[["Fields"], str]) -> Mapping[str, object]:
+        """An array of objects, looked up by their names, or by place where one has none."""
+        names = (name(item) or f"#{n}" for n, item in enumerate(self.children(key)))
         value = self.raw.get(key)
         if isinstance(value, SpooledList):
             return SpooledDict(value, names)

@@ -1,10 +1,11 @@
 """The JSON documents in an upload, which is one of them or a zip of several."""
 
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
@@ -14,6 +15,8 @@ from steadychat.model import ChatError, TooLarge
 MAX_FILE_BYTES = 4 * 2**30
 """For an upload, and for the JSON in a file once it is unzipped."""
 ENCRYPTED = 0x1
+JSON_SUFFIX = re.compile(r"\.(json|jsonl|ndjson)\Z", re.IGNORECASE)
+AI_STUDIO = re.compile(rb'\W*"(runSettings|systemInstruction|chunkedPrompt)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +48,23 @@ def _members(file: IO[bytes]) -> list[Document]:
     found = [
         Document(member.filename, member.file_size, partial(_unzipped, archive, member))
         for member in members
-        if member.filename.lower().endswith((".json", ".jsonl", ".ndjson"))
-        and not member.filename.rpartition("/")[2].startswith("._")  # macOS adds these.
+        if not member.filename.rpartition("/")[2].startswith("._")  # macOS adds these.
+        and (JSON_SUFFIX.search(member.filename) or _is_from_ai_studio(archive, member))
     ]
     if not found:
         raise ChatError("The zip holds no JSON files. If it holds more zips, import those.")
     return found
+
+
+def _is_from_ai_studio(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    """Its files are named by their titles alone, and lie among the pictures that they use."""
+    with suppress(ChatError), _unzipped(archive, member) as file:
+        return bool(AI_STUDIO.match(file.read(100)))
+    return False
+
+
+def title_of(path: str) -> str:
+    return JSON_SUFFIX.sub("", path.rpartition("/")[2])
 
 
 @contextmanager

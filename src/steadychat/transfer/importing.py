@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile, TemporaryFile
 from typing import IO
 
-from steadychat.model import ChatError, Conversation, shorten
+from steadychat.model import ChatError, Conflict, Conversation, Unavailable, shorten
 from steadychat.store import Store, archive
-from steadychat.store.thread import clean
+from steadychat.store.open_conversation import clean
 from steadychat.transfer import formats
 from steadychat.transfer.fields import Fields
-from steadychat.transfer.files import Document, documents
+from steadychat.transfer.files import Document, documents, title_of
 from steadychat.transfer.formats.chat import BadConversation, Chat
 from steadychat.transfer.jsonstream import JsonStream
 from steadychat.transfer.sources import Sources
@@ -18,6 +18,10 @@ from steadychat.transfer.sources import Sources
 IN_MEMORY_BYTES = 8 * 2**20
 MAX_STRANGERS = 10_000
 """A document that opens with this many records that are no chats is read no further."""
+EXPECTED = (
+    "Expected an export from ChatGPT, Claude, DeepSeek, Google AI Studio, Grok, Open WebUI,"
+    ' SillyTavern or steadychat, ShareGPT records, or a list of {"role", "content"} messages.'
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,29 +39,48 @@ class Skipped:
     what: str
     why: str
     progress: float
+    count: int = 1
+    is_total: bool = False
+    """Whether it sums up one kind of thing over the whole file."""
 
 
-def import_file(store: Store, owner: str, file: IO[bytes]) -> Iterator[Imported | Skipped]:
-    """Conversations before a fault stay stored, as do those in a zip's other files."""
+@dataclass(frozen=True, slots=True)
+class Storing:
+    """A long conversation is partly written."""
+
+    progress: float
+
+
+Event = Imported | Skipped | Storing
+
+
+def import_file(store: Store, owner: str, file: IO[bytes], name: str = "") -> Iterator[Event]:
+    """Conversations before a fault stay stored, as do those in a zip's other files.
+
+    The file's `name` is the title where its format has none. No transaction is open at an event.
+    """
     job = _Import(store, owner, documents(file))
     faults = []
     for document in job.documents:
         try:
-            yield from job.run(document)
+            yield from job.run(document, title_of(document.name or name))
+        except Unavailable:
+            raise  # The database is at fault, not the file.
         except ChatError as error:
             faults.append(f"{document.name or 'The file'} cannot be read: {error}.")
         except RecursionError:
             faults.append(f"{document.name or 'The file'} is nested too deeply.")
         job.bytes_done += document.size
-    for why, count in job.sources.omitted.items():
-        yield Skipped(f"{count:,} message{'s' * (count > 1)}", why.value, 1.0)
+    for omitted, count in job.sources.omitted.items():
+        unit, why = omitted.value
+        yield Skipped(f"{count:,} {unit}{'s' * (count > 1)}", why, 1.0, count, is_total=True)
     if faults:
-        raise ChatError(" ".join(faults[:3]))
-    if not job.chats:
-        raise ChatError(
-            "The file holds no conversations. Expected an export from ChatGPT, Claude, Open WebUI"
-            ' or steadychat, ShareGPT records, or a list of {"role", "content"} messages.'
-        )
+        more = [f"Nor can {len(faults) - 3:,} more."] if len(faults) > 3 else []
+        raise ChatError(" ".join(faults[:3] + more))
+    if not job.stored and job.first_refusal:
+        raise ChatError(f"Nothing could be imported. {job.first_refusal}")
+    if not job.stored:
+        raise ChatError(f"The file holds no conversations. {EXPECTED}")
 
 
 class _Import:
@@ -65,41 +88,49 @@ class _Import:
         self.store, self.owner, self.documents = store, owner, documents
         self.sources = Sources()
         self.bytes_done, self.bytes = 0, sum(document.size for document in documents)
-        self.chats, self.progress = 0, 0.0
+        self.stored, self.first_refusal, self.progress = 0, "", 0.0
 
-    def run(self, document: Document) -> Iterator[Imported | Skipped]:
+    def run(self, document: Document, file_title: str) -> Iterator[Event]:
         strangers, first = 0, ""
         with document.open() as file, TemporaryFile() as scratch:
             self._stream = JsonStream(file, scratch)
             for number, record in enumerate(formats.records(self._stream.values()), 1):
-                if chat := formats.read(record):
-                    self.chats += 1
-                    yield self._store(chat, f"conversation {_name(record, number)}")
-                else:
+                if not (chat := formats.read(record, file_title)):
                     strangers, first = strangers + 1, first or _name(record, number)
                     if strangers == number == MAX_STRANGERS:
                         break
+                    continue
+                try:
+                    yield from self._store(chat)
+                except (BadConversation, Conflict) as error:
+                    name = _name(record, number)
+                    self.first_refusal = self.first_refusal or f"Conversation {name}: {error}."
+                    yield Skipped(f"conversation {name}", str(error), self._advance())
         if strangers:
             others = "the rest" if strangers == number else f"{strangers - 1:,} more"
             what = f"record {first}" + (f" and {others}" if strangers > 1 else "")
             what += document.name and f" in {document.name}"
-            yield Skipped(what, "not a conversation in a known format", self._progress())
+            yield Skipped(what, "not a conversation in a known format", self._advance(), strangers)
 
-    def _store(self, chat: Chat, name: str) -> Imported | Skipped:
+    def _store(self, chat: Chat) -> Iterator[Event]:
+        start = self.progress
         with SpooledTemporaryFile(IN_MEMORY_BYTES) as scratch:
+            steps = archive.merge(self.store, self.owner, self.sources.prepare(chat, scratch))
+            end = self._advance()
             try:
-                source = self.sources.prepare(chat, scratch)
-            except BadConversation as error:
-                return Skipped(name, str(error), self._progress())
-            conversation, added, set_aside = archive.merge(self.store, self.owner, source)
-        return Imported(conversation, added, self._progress(), set_aside)
+                while True:
+                    yield Storing(start + (end - start) * next(steps))
+            except StopIteration as finished:
+                conversation, added, set_aside = finished.value
+        self.stored += 1
+        yield Imported(conversation, added, end, set_aside)
 
-    def _progress(self) -> float:
+    def _advance(self) -> float:
         parsed = self.bytes_done + self._stream.bytes_parsed
         self.progress = max(self.progress, parsed / self.bytes)
         return self.progress
 
 
 def _name(record: Fields, number: int) -> str:
-    title = shorten(clean(record.text("title", "name")), 60)
-    return f"{number:,} “{title}”" if title else f"{number:,}"
+    title = record.text("title", "name") or record.child("conversation").text("title")
+    return f"{number:,} “{shorten(clean(title), 60)}”" if title else f"{number:,}"

@@ -2,18 +2,21 @@
 
 import html
 import re
+from urllib.parse import quote
 
+from steadychat.fences import missing_closer
 from steadychat.model import shorten
 
 # Code is matched too, and put back unchanged, so that a reply can talk about these tags.
+CODE = r"^[ ]*+(?P<fence>`{3,}+)[^`\n]*+\n.*?(?:^[ ]*+(?P=fence)|\Z)|`[^`\n]*+`"
 CODE_OR_TAG = re.compile(
-    r"""^[ ]*+(?P<fence>`{3,}+)[^`\n]*+\n.*?(?:^[ ]*+(?P=fence)|\Z) | `[^`\n]*+`
-    | <(?P<tag>antThinking|antArtifact
+    CODE
+    + r"""
+    | <(?P<tag>antThinking|antArtifact|xaiArtifact
         |details(?=\s+type="(?:reasoning|tool_calls|code_interpreter)"))
       (?P<attributes>(?:\s++[\w-]++="[^"<]*+")*+)\s*+>(?P<body>.*?)(?:</(?P=tag)>|\Z)""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-FENCE = re.compile(r"^( {0,3}(?:`{3,}+(?!.*`)|~{3,}+))(.*)", re.MULTILINE)
 THINK = re.compile(r"\s*+<(think|thinking|reasoning|thought)>(.*?)(?:</\1>\s*|\Z)", re.DOTALL)
 SUMMARY = re.compile(r"\A\s*+<summary>.*?</summary>", re.DOTALL)
 EMBEDDED_IMAGE = re.compile(r"!\[([^\[\]\n]*+)\]\(data:image/[\w.+-]++;base64,[\w+/=]++\)")
@@ -38,19 +41,21 @@ def fenced(body: str, language: str = "") -> str:
 
 def with_fences_closed(text: str) -> str:
     """A reply that was cut off inside a code block would swallow whatever is written after it."""
-    opener = ""
-    for fence, rest in FENCE.findall(text) if "```" in text or "~~~" in text else ():
-        if not opener:
-            opener = fence
-        elif fence.lstrip().startswith(opener.lstrip()) and not rest.strip():
-            opener = ""
-    return f"{text}\n{opener}" if opener else text
+    return f"{text}\n{closer}" if (closer := missing_closer(text)) else text
+
+
+def bold(title: str) -> str:
+    return f"**{plain(title)}**" if title.strip() else ""
+
+
+def link(url: str, title: str = "") -> str:
+    address = quote(url, safe="%/:?#@!$&'()*+,;=[]", errors="replace")
+    return f"[{plain(title)}](<{address}>)" if title.strip() else f"<{address}>"
 
 
 def document(title: str, body: str, language: str = "") -> str:
     """An artifact, a canvas or an attached file, in full."""
-    heading = f"**{plain(title)}**" if title.strip() else ""
-    return paragraphs(heading, fenced(body, language)) if body.strip() else ""
+    return paragraphs(bold(title), fenced(body, language)) if body.strip() else ""
 
 
 def missing(name: str) -> str:
@@ -62,8 +67,13 @@ def plain(name: str) -> str:
     return re.sub(r"[\\`*_\[\]<$]", r"\\\g<0>", shorten(name, 200))
 
 
-def without_images(text: str) -> str:
-    return EMBEDDED_IMAGE.sub(lambda image: missing(image[1] or "image"), text)
+def without_images(text: str) -> tuple[str, int]:
+    """The text with a note for each embedded picture, and how many there were."""
+    return EMBEDDED_IMAGE.subn(lambda image: missing(image[1] or "image"), text)
+
+
+def attributes(markup: str) -> dict[str, str]:
+    return dict(re.findall(r'(?<![\w-])([\w-]++)="([^"]*+)"', markup))
 
 
 def split_reasoning(reply: str) -> tuple[str, str]:
@@ -72,7 +82,7 @@ def split_reasoning(reply: str) -> tuple[str, str]:
     if think := THINK.match(reply):
         thoughts.append(think[2].strip())
         reply = reply[think.end() :]
-    if "<ant" not in reply and "<details" not in reply:
+    if "<ant" not in reply and "<details" not in reply and "<xai" not in reply:
         return reply, paragraphs(*thoughts)
     pieces, start = [], 0
     for match in CODE_OR_TAG.finditer(reply):
@@ -80,9 +90,10 @@ def split_reasoning(reply: str) -> tuple[str, str]:
             continue
         pieces.append(reply[start : match.start()].strip())
         start = match.end()
-        named = dict(re.findall(r'([\w-]+)="([^"]*)"', match["attributes"]))
-        if match["tag"] == "antArtifact":
-            language = named.get("language") or LANGUAGES.get(named.get("type", ""), "")
+        named = attributes(match["attributes"])
+        if match["tag"].endswith("Artifact"):
+            media_type = named.get("type") or named.get("contentType", "")
+            language = named.get("language") or LANGUAGES.get(media_type, "")
             pieces.append(document(html.unescape(named.get("title", "")), match["body"], language))
         elif match["tag"] == "antThinking":
             thoughts.append(match["body"].strip())

@@ -2,87 +2,97 @@
 
 import asyncio
 import json
+import logging
+import re
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
-from typing import BinaryIO, Literal
+import unicodedata
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Annotated, Literal
+from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
-from fastapi import APIRouter, Request
+import sqlalchemy as sa
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
 from steadychat import transfer
-from steadychat.model import ChatError
+from steadychat.model import ChatError, NotFound
+from steadychat.server import failures
 from steadychat.server.visit import Visit
+from steadychat.store import Store, workers
+from steadychat.transfer.jobs import ImportJob
 
 router = APIRouter()
+log = logging.getLogger("steadychat")
 
 REPORT_SECONDS = 0.2
-LISTED_SKIPS = 20
 FORMATS = {"json": ("application/json", "json"), "markdown": ("text/markdown", "md")}
 UPLOAD = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 }
+MAX_NAME_BYTES = 200  # File systems allow 255.
+# What some file system refuses, and the marks that reorder text and so can disguise a suffix.
+UNSAFE_IN_NAME = re.compile(
+    r'[\0-\x1f\x7f-\x9f<>:"/\\|?*\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]'
+)
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|\Z))", re.IGNORECASE)
 
-
-@dataclass(slots=True)
-class Report:
-    progress: float = 0
-    conversations: int = 0
-    added: int = 0
-    set_aside: int = 0
-    skipped: int = 0
-    session_id: str | None = None
-    reasons: list[str] = field(default_factory=list)
-    error: str | None = None
-    done: bool = False
-
-    def line(self) -> str:
-        return json.dumps(asdict(self)) + "\n"
+_latest_imports: WeakKeyDictionary[Store, dict[str, ImportJob]] = WeakKeyDictionary()
 
 
 @router.post("/import", response_class=StreamingResponse, openapi_extra={"requestBody": UPLOAD})
-async def upload(visit: Visit, request: Request) -> StreamingResponse:
-    """The body is the file itself. The answer is a line of JSON for each step of progress."""
-    with ExitStack() as cleanup:
-        file = cleanup.enter_context(tempfile.TemporaryFile())
+async def upload(
+    visit: Visit, request: Request, name: Annotated[str, Query(max_length=1000)] = ""
+) -> StreamingResponse:
+    """The body is the file itself. The answer is a line of JSON for each step of progress.
+
+    Once the file has arrived, the import goes on even if the client leaves.
+    """
+    store, file = visit.services.store, tempfile.TemporaryFile()  # noqa: SIM115 (the job closes it)
+    try:
         async for chunk in request.stream():
-            await asyncio.to_thread(file.write, chunk)
-        file.seek(0)
-        results = transfer.import_file(visit.services.store, visit.user, file)
-        first = await asyncio.to_thread(next, results, None)  # So that a bad file is a plain 4xx.
-        cleanup.pop_all()
-    return StreamingResponse(_reports(file, first, results), media_type="application/x-ndjson")
+            await workers.write(file.write, chunk)
+        await workers.write(file.flush)
+    except BaseException:
+        with suppress(OSError):  # On a full disk, closing tries the failed write again.
+            file.close()
+        raise
+    job = _latest_imports.setdefault(store, {})[visit.user] = ImportJob(
+        store, visit.user, file, name
+    )
+    await asyncio.wait([asyncio.wrap_future(job.begun)])
+    if job.error and not job.report.conversations:
+        raise job.error  # A file that gives nothing gets a plain error.
+    return StreamingResponse(_reports(job), media_type="application/x-ndjson")
 
 
-def _reports(
-    file: BinaryIO,
-    result: transfer.Imported | transfer.Skipped | None,
-    results: Iterator[transfer.Imported | transfer.Skipped],
-) -> Iterator[str]:
-    report, due = Report(), 0.0
-    with file:
-        try:
-            while result is not None:
-                report.progress = result.progress
-                if isinstance(result, transfer.Imported):
-                    report.conversations += 1
-                    report.added += result.added
-                    report.set_aside += result.set_aside
-                    report.session_id = result.conversation.id
-                else:
-                    report.skipped += 1
-                    if report.skipped <= LISTED_SKIPS:
-                        report.reasons.append(f"{result.what}: {result.why}")
-                if time.monotonic() >= due:
-                    due = time.monotonic() + REPORT_SECONDS
-                    yield report.line()
-                result = next(results, None)
-        except ChatError as error:
-            report.error = str(error)
-    report.progress, report.done = 1, True
-    yield report.line()
+@router.get("/import", response_class=StreamingResponse)
+async def watch(visit: Visit) -> StreamingResponse:
+    """The same lines for the user's latest import, if this process took it."""
+    job = _latest_imports.get(visit.services.store, {}).get(visit.user)
+    if job is None:
+        raise NotFound("This process knows of no import.")
+    return StreamingResponse(_reports(job), media_type="application/x-ndjson")
+
+
+async def _reports(job: ImportJob) -> AsyncIterator[str]:
+    ended = asyncio.wrap_future(job.ended)
+    while not job.ended.done():
+        yield json.dumps(asdict(job.report) | {"error": None, "done": False}) + "\n"
+        await asyncio.wait([ended], timeout=REPORT_SECONDS)
+    last = {"progress": 1, "error": _cause(job.error) if job.error else None, "done": True}
+    yield json.dumps(asdict(job.report) | last) + "\n"
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ChatError):
+        return str(error)
+    if isinstance(error, OSError | sa.exc.OperationalError | sa.exc.TimeoutError):
+        return str(failures.explain(error))
+    log.error("An import failed.", exc_info=error)
+    return "The import failed because of an error in the server. Its log has the cause."
 
 
 @router.get("/sessions/{session_id}/export", response_class=StreamingResponse)
@@ -90,7 +100,22 @@ def download(
     visit: Visit, session_id: str, format: Literal["json", "markdown"] = "json"
 ) -> StreamingResponse:
     """JSON holds every earlier version and imports back whole."""
+    with visit.services.store.reading(visit.user, session_id) as conversation:
+        title = conversation.row.title
     chunks = transfer.export(visit.services.store, visit.user, session_id, format)
     media_type, suffix = FORMATS[format]
-    headers = {"content-disposition": f'attachment; filename="conversation-{session_id}.{suffix}"'}
+    headers = {"content-disposition": attachment(title, suffix)}
     return StreamingResponse(chunks, media_type=media_type, headers=headers)
+
+
+def attachment(title: str, suffix: str) -> str:
+    """A Content-Disposition that names the file after the title, with an ASCII name for curl."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", title))
+    plain, full = _file_name(re.sub(r"[^ -~]|[%;]", " ", unaccented)), _file_name(title)
+    return f"attachment; filename=\"{plain}.{suffix}\"; filename*=UTF-8''{quote(full)}.{suffix}"
+
+
+def _file_name(title: str) -> str:
+    name = " ".join(UNSAFE_IN_NAME.sub(" ", title).split())
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").lstrip(". -~").rstrip(". ")
+    return f"_{name}" if WINDOWS_DEVICE.match(name) else name or "conversation"

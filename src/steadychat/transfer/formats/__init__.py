@@ -6,7 +6,17 @@ from itertools import chain
 
 from steadychat.model import ChatError
 from steadychat.transfer.fields import ARRAYS, Fields
-from steadychat.transfer.formats import chatgpt, claude, native, openai, openwebui
+from steadychat.transfer.formats import (
+    aistudio,
+    chatgpt,
+    claude,
+    deepseek,
+    grok,
+    native,
+    openai,
+    openwebui,
+    sillytavern,
+)
 from steadychat.transfer.formats.chat import Chat
 
 
@@ -20,6 +30,9 @@ def records(values: Iterable[object]) -> Iterator[Fields]:
         elif openai.is_turn(record):
             yield Fields({"messages": chain([value], values)})
             deque(values, maxlen=0)  # If it was skipped halfway, the rest is no new conversation.
+        elif sillytavern.is_line(record):
+            yield Fields({sillytavern.LINES: chain([value], values)})
+            deque(values, maxlen=0)
         elif "data_files" in record:
             raise ChatError(
                 "this is only the index of a Claude export. Download the conversations-000.zip"
@@ -31,11 +44,17 @@ def records(values: Iterable[object]) -> Iterator[Fields]:
             yield record
 
 
-def read(record: Fields) -> Chat | None:
+def read(record: Fields, file_title: str) -> Chat | None:
     if record.text("format") == native.FORMAT:
         return native.read(record)
     if "mapping" in record:
-        return chatgpt.read(record)
+        return deepseek.read(record) if deepseek.wrote(record) else chatgpt.read(record)
+    if "responses" in record and record.child("conversation").raw:
+        return grok.read(record)
+    if "chunkedPrompt" in record:
+        return aistudio.read(record, file_title)
+    if sillytavern.LINES in record:
+        return sillytavern.read(record, file_title)
     if "chat_messages" in record:
         return claude.read(record)
     if "messages" in record.child("chat") or "history" in record.child("chat"):

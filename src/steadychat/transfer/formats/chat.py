@@ -1,33 +1,18 @@
 """The shape that every reader gives, and the steps that readers share."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import Enum
 
-from steadychat.model import NewMessage
-from steadychat.store.archive import Strand
+from steadychat.store.merging import Origin, Strand
 from steadychat.transfer.fields import Fields
-from steadychat.transfer.markup import paragraphs
+from steadychat.transfer.formats.entries import Item, Omitted, talk
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class BadConversation(Exception):
     """Says why one conversation is skipped. The rest of its file is still read."""
-
-
-class Omitted(Enum):
-    """Stands for a message that is not imported, and says why."""
-
-    SYSTEM = "system prompts and hidden context are not imported"
-    TOOL = "tool calls and their results are not imported"
-    EMPTY = "there is no text"
-    ROLE = "the role is missing or unknown"
-    BRANCH = "only the branch that was on screen is imported"
-
-
-Item = NewMessage | Omitted
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +25,7 @@ class Chat:
     title: str = ""
     created_at: datetime | None = None
     updated_at: datetime | None = None
-    session_id: str | None = None
+    origin: Origin | None = None
 
 
 def key(product: str, source_id: str) -> str:
@@ -69,24 +54,6 @@ def branch(
 
 
 def conversation(
-    nodes: Iterable[Fields | Omitted], read: Callable[[Fields], Item | None]
+    nodes: Iterable[Fields | Omitted], read: Callable[[Fields], Item]
 ) -> Iterator[Item]:
-    """Reads each node. A step that only thinks gives its reasoning to the reply that follows."""
-    thoughts: list[str] = []
-    for node in nodes:
-        item = node if isinstance(node, Omitted) else read(node)
-        if not isinstance(item, NewMessage):
-            yield from [item] if item else []
-        elif item.content and not item.content.isspace():
-            if thoughts and item.role == "assistant":
-                item = replace(item, reasoning=paragraphs(*thoughts, item.reasoning))
-            elif thoughts:
-                yield Omitted.EMPTY
-            thoughts.clear()
-            yield item
-        elif item.reasoning:
-            thoughts.append(item.reasoning)
-        else:
-            yield Omitted.EMPTY
-    if thoughts:
-        yield Omitted.EMPTY
+    return talk(node if isinstance(node, Omitted) else read(node) for node in nodes)

@@ -1,12 +1,24 @@
 """ChatGPT: a tree in which much is not talk, and text strewn with citation markers."""
 
-import json
 import re
+from collections.abc import Iterable, Iterator
 
-from steadychat.model import NewMessage
+from steadychat.fences import missing_closer
+from steadychat.model import Outcome
 from steadychat.transfer import markup
-from steadychat.transfer.fields import Fields
-from steadychat.transfer.formats.chat import Chat, Item, Omitted, branch, conversation, key
+from steadychat.transfer.fields import Fields, parse
+from steadychat.transfer.formats.chat import Chat, branch, key
+from steadychat.transfer.formats.entries import (
+    LENGTH_LIMIT,
+    Attachment,
+    Entry,
+    Item,
+    Omitted,
+    Part,
+    Thinking,
+    talk,
+    text,
+)
 
 SIGNS = "†\ue200\ue201\ue202\ue203\ue204\ue205\ue206"  # Far quicker to look for than MARKER.
 MARKER = re.compile(
@@ -14,6 +26,14 @@ MARKER = re.compile(
     "|\ue200[\\w\ue202]*+|[\ue201-\ue206]",
     re.ASCII,
 )
+CODE_OR_WRITING = re.compile(
+    markup.CODE + r"|^[ ]*+:::(?P<opener>writing(?:\{[^\n]*\})?)?[ \r]*+$",
+    re.DOTALL | re.MULTILINE,
+)
+REOPENED_FENCE = re.compile(r"\A\s*+`{3,}+[\w+#-]++\n")
+WIDGET_STATE = "The latest state of the widget is:"
+OLD_THINKER = "a8km123"  # The tool as which o1 and o3-mini thought.
+TOOL_KINDS = ("code", "execution_output", "tether_", "sonic_", "system_error", "computer_")
 
 
 def read(record: Fields) -> Chat:
@@ -24,7 +44,7 @@ def read(record: Fields) -> Chat:
         lambda node: node.child("message").time("create_time"),
     )
     return Chat(
-        conversation(nodes, _message),
+        talk(_joined(_items(nodes))),
         key=key("chatgpt", record.text("conversation_id", "id")),
         title=record.text("title"),
         created_at=record.time("create_time"),
@@ -32,52 +52,146 @@ def read(record: Fields) -> Chat:
     )
 
 
-def _message(node: Fields) -> Item | None:
-    message = node.child("message")
-    role, content = message.child("author").text("role"), message.child("content")
-    kind, metadata = content.text("content_type"), message.child("metadata")
-    time = message.time("create_time")
+def _items(nodes: Iterable[Fields | Omitted]) -> Iterator[Item]:
+    reports = {""}  # Several steps can carry the same one.
+    for node in nodes:
+        if isinstance(node, Omitted):
+            yield node
+            continue
+        message = node.child("message")
+        item, report = _message(message), _report(message)
+        if item and (report in reports or isinstance(item, Entry)):
+            yield item
+        if report not in reports:
+            reports.add(report)
+            yield Entry("assistant", [report], message.time("create_time"), former=())
+
+
+def _message(message: Fields) -> Item | None:
+    author, content = message.child("author"), message.child("content")
+    role, kind = author.text("role"), content.text("content_type")
+    metadata, time = message.child("metadata"), message.time("create_time")
     if not message.raw or kind == "reasoning_recap":  # The root; the label "Thought for 5s".
         return None
     hidden = metadata.raw.get("is_visually_hidden_from_conversation")
     if role == "system" or hidden or kind.endswith("_context"):
         return Omitted.SYSTEM
-    if kind == "thoughts":
-        thoughts = (step.text("content", "summary") for step in content.children("thoughts"))
-        reasoning = markup.paragraphs(*thoughts, _text(content))
-        return NewMessage("assistant", "", reasoning)
+    thought = metadata.text("finished_text").startswith(("Thought", "Reasoned"))
+    if kind == "thoughts" or (role == "tool" and (thought or author.text("name") == OLD_THINKER)):
+        steps = [step.text("content", "summary") for step in content.children("thoughts")]
+        return Entry("assistant", [Thinking(markup.paragraphs(*steps, text(_parts(content))))])
     recipient = message.text("recipient")
     if role == "assistant" and recipient.startswith("canmore.") and (canvas := _canvas(content)):
-        return NewMessage("assistant", canvas, created_at=time)
-    if role == "tool" or recipient not in ("", "all") or kind not in ("text", "multimodal_text"):
+        return Entry("assistant", [canvas], time)
+    if role == "tool" or recipient not in ("", "all") or kind.startswith(TOOL_KINDS):
         return Omitted.TOOL
+    if role not in ("user", "assistant"):
+        return Omitted.ROLE
+    if kind not in ("text", "multimodal_text") or "parts" not in content:
+        return Omitted.UNKNOWN
     if role == "assistant":
-        return NewMessage("assistant", _cite(_text(content), metadata), created_at=time)
-    if role == "user":
-        files = metadata.children("attachments")
-        others = (file for file in files if not file.text("mime_type").startswith("image/"))
-        notes = (markup.missing(file.text("name") or "file") for file in others)
-        return NewMessage("user", markup.paragraphs(_text(content), *notes), created_at=time)
-    return Omitted.ROLE
+        parts = [_cite(p, metadata) if isinstance(p, str) else p for p in _parts(content)]
+        return Entry("assistant", parts, time, *_ending(message))
+    files = metadata.children("attachments")
+    others = (file for file in files if not file.text("mime_type").startswith("image/"))
+    notes = (Attachment(file.text("name") or "file") for file in others)
+    return Entry("user", [*_parts(content), *notes], time)
 
 
-def _text(content: Fields) -> str:
-    def words(part: object) -> str:
+def _parts(content: Fields) -> list[Part]:
+    def read(part: object) -> Part:
         if Fields(part).text("content_type") == "image_asset_pointer":
-            return markup.missing("image")
+            return Attachment("image")
         return part if isinstance(part, str) else Fields(part).text("text")  # A voice transcript.
 
-    return markup.paragraphs(*map(words, content.array("parts")))
+    return list(map(read, content.array("parts")))
+
+
+def _ending(message: Fields) -> tuple[Outcome, str | None]:
+    finish = message.child("metadata").child("finish_details").text("type")
+    if finish == "max_tokens":
+        return "stopped", LENGTH_LIMIT
+    unfinished = message.text("status") in ("in_progress", "finished_partial_completion")
+    if finish == "interrupted" or (unfinished and not finish and not message.raw.get("end_turn")):
+        return "stopped", None
+    return "complete", None
+
+
+def _report(message: Fields) -> str:
+    """Deep Research keeps its report in the state of a widget, on a step that is not shown."""
+    state = message.child("metadata").child("chatgpt_sdk").embedded("widget_state")
+    if not state.raw and message.child("author").text("role") == "tool":
+        opening = next(message.child("content").array("parts"), None)
+        if isinstance(opening, str) and opening.startswith(WIDGET_STATE):
+            state = Fields(parse(opening.removeprefix(WIDGET_STATE)))
+    if not state.raw:
+        return ""
+    report = state.child("report_message")
+    words = text(_parts(report.child("content"))) or state.text("report_message")
+    return _cite(words, report.child("metadata"))
+
+
+def _joined(items: Iterable[Item]) -> Iterator[Item]:
+    """Makes one reply of a reply that was cut off and what "Continue generating" added to it."""
+    run: list[Entry] = []
+    for item in items:
+        if isinstance(item, Omitted):
+            yield item
+            continue
+        is_reply = item.role == "assistant" and item.former is None and text(item.parts).strip()
+        if run and not (is_reply and _is_cut_off(run[-1])):
+            yield _reply(run)
+            run = []
+        if is_reply:
+            run.append(item)
+        else:
+            yield item
+    if run:
+        yield _reply(run)
+
+
+def _is_cut_off(reply: Entry) -> bool:
+    return reply.status == "stopped" or bool(missing_closer(text(reply.parts)))
+
+
+def _reply(run: list[Entry]) -> Entry:
+    pieces = [text(entry.parts) for entry in run]
+    if len(run) == 1 and ":::writing" not in pieces[0]:
+        return run[0]
+    kept, fence = [], ""
+    for piece in pieces:  # A continuation may open again the code block that it is already in.
+        kept.append(REOPENED_FENCE.sub("", piece) if fence else piece)
+        fence = missing_closer(f"{fence}\n{kept[-1]}")
+    whole = _without_writing_fences("".join(kept))
+    return Entry("assistant", [whole], run[0].created_at, run[-1].status, run[-1].reason, pieces)
+
+
+def _without_writing_fences(reply: str) -> str:
+    """A draft between `:::writing{…}` and `:::` was shown as text, under its subject or title."""
+    inside = False
+
+    def substitute(match: re.Match[str]) -> str:
+        nonlocal inside
+        if match["opener"]:
+            inside, named = True, markup.attributes(match["opener"])
+            heading = markup.bold(named.get("subject") or named.get("title", ""))
+            return heading and f"\n{heading}\n"
+        if inside and match[0].strip() == ":::":
+            inside = False
+            return ""
+        return match[0]
+
+    return CODE_OR_WRITING.sub(substitute, reply).strip("\n")
 
 
 def _canvas(content: Fields) -> str:
-    call = Fields(_parse(content.text("text") or _text(content)))
+    call = Fields(parse(content.text("text") or text(_parts(content))))
     updates = (update.text("replacement") for update in call.children("updates"))
     body = markup.paragraphs(call.text("content"), *updates)
     return markup.document(call.text("name"), body, call.text("type").partition("/")[2])
 
 
-def _cite(text: str, metadata: Fields) -> str:
+def _cite(reply: str, metadata: Fields) -> str:
     """Puts a link or a name where the export has one for a marker, and removes the rest."""
     references = metadata.children("content_references")
     readable = {note.text("matched_text"): note.text("alt") for note in references}
@@ -88,21 +202,14 @@ def _cite(text: str, metadata: Fields) -> str:
             citation.child("metadata"),
         )
         if isinstance(start, int) and isinstance(end, int) and source.text("url"):
-            readable[text[start:end]] = f" (<{source.text('url')}>)"
+            readable[reply[start:end]] = f" (<{source.text('url')}>)"
 
     def substitute(marker: re.Match[str]) -> str:
         kind, _, rest = (marker["span"] or "").partition("\ue202")
         words = readable.get(marker[0].lstrip(" "), "") if marker["space"] is not None else ""
         if not words and kind.endswith("entity"):
-            entity = _parse(rest)
+            entity = parse(rest)
             words = str(entity[1]) if isinstance(entity, list) and len(entity) > 1 else ""
         return words if words.startswith(" ") else words and marker["space"] + words
 
-    return MARKER.sub(substitute, text) if any(sign in text for sign in SIGNS) else text
-
-
-def _parse(text: str) -> object:
-    try:
-        return json.loads(text, strict=False)
-    except ValueError:
-        return None
+    return MARKER.sub(substitute, reply) if any(sign in reply for sign in SIGNS) else reply

@@ -4,13 +4,28 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from steadychat.model import NewMessage
+from steadychat.model import Outcome
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
-from steadychat.transfer.formats.chat import Chat, Item, Omitted, branch, conversation, key
+from steadychat.transfer.formats.chat import Chat, branch, conversation, key
+from steadychat.transfer.formats.entries import (
+    LENGTH_LIMIT,
+    Attachment,
+    Entry,
+    Item,
+    Link,
+    Omitted,
+    Part,
+    Thinking,
+    text,
+)
 
 PARENT = "parent_message_uuid"
 TOOL_STAND_IN = "```\nThis block is not supported on your current device yet.\n```"
+ENDINGS: dict[str, tuple[Outcome, str | None]] = {
+    "user_canceled": ("stopped", None),
+    "max_tokens": ("stopped", LENGTH_LIMIT),
+}
 
 
 def read(record: Fields) -> Chat:
@@ -24,7 +39,7 @@ def read(record: Fields) -> Chat:
 
 
 def _thread(record: Fields) -> Iterator[Fields | Omitted]:
-    nodes = record.by_name("chat_messages", "uuid")
+    nodes = record.by_name("chat_messages", lambda node: node.text("uuid"))
     if any(node.text(PARENT) in nodes for node in record.children("chat_messages")):
         leaf = record.text("current_leaf_message_uuid")
         return branch(nodes, PARENT, leaf, lambda node: node.time("created_at"))
@@ -44,24 +59,59 @@ def _by_time(nodes: Mapping[str, object]) -> list[str]:
 
 
 def _message(node: Fields) -> Item:
-    texts, thoughts = [], []
+    sender, time = node.text("sender"), node.time("created_at")
+    if sender not in ("human", "assistant"):
+        return Omitted.ROLE
+    texts, former, others = list[str](), list[str](), list[Part]()
     for block in node.children("content"):
-        if block.text("type") in ("text", "voice_note"):
+        kind = block.text("type")
+        if kind in ("text", "voice_note"):
             texts.append(block.text("text"))
-        elif block.text("type") == "thinking":
-            thoughts.append(block.text("thinking"))
-        elif block.text("type") == "tool_use":
-            texts.append(_artifact(block))
-    text = markup.paragraphs(*texts)
-    if not text and not thoughts:  # `text` repeats the blocks, thinking included.
-        text = node.text("text").replace(TOOL_STAND_IN, "")
-    time = node.time("created_at")
-    if node.text("sender") == "human":
-        return NewMessage("user", markup.paragraphs(text, *_files(node)), created_at=time)
-    if node.text("sender") == "assistant":
-        text, inline = markup.split_reasoning(text.strip())
-        return NewMessage("assistant", text, markup.paragraphs(*thoughts, inline), created_at=time)
-    return Omitted.ROLE
+            former.append(texts[-1])
+            others += map(_link, block.children("citations"))
+        elif kind == "thinking":
+            others.append(Thinking(block.text("thinking")))
+        elif kind == "tool_use":
+            former.append(_artifact(block))
+            texts.append(former[-1] or _edit_or_draft(block))
+            others += [] if texts[-1] else [Omitted.CALL]
+        elif kind not in ("tool_result", "token_budget"):
+            others.append(Omitted.BLOCK)
+    if not text(former).strip() and not any(isinstance(part, Thinking) for part in others):
+        former = [node.text("text").replace(TOOL_STAND_IN, "")]  # It repeats the blocks.
+        texts = former + texts
+    if sender == "human":
+        return Entry("user", [*texts, *others, *_files(node)], time)
+    reply, thought = markup.split_reasoning(text(texts).strip())
+    status, reason = ENDINGS.get(node.text("stop_reason"), ("complete", None))
+    earlier = markup.split_reasoning(text(former).strip())[0]
+    parts = [reply, *others, Thinking(thought)]
+    return Entry("assistant", parts, time, status, reason, [earlier] if earlier.strip() else [])
+
+
+def _link(citation: Fields) -> Link:
+    details = citation.child("details")
+    return Link(citation.text("url") or details.text("url"), citation.text("title"))
+
+
+def _edit_or_draft(call: Fields) -> str:
+    given = call.child("input")
+    if call.text("name") == "str_replace":
+        return _diff(given.text("path"), given)
+    if not call.text("name").startswith("message_compose"):
+        return ""
+    drafts = []
+    for draft in list(given.children("variants")) or [given]:
+        subject = draft.text("subject")
+        heading = markup.bold(draft.text("label") or given.text("summary_title"))
+        drafts += [heading, subject and f"Subject: {subject}", draft.text("body")]
+    return markup.paragraphs(*drafts)
+
+
+def _diff(title: str, edit: Fields) -> str:
+    old, new = edit.text("old_str").splitlines(), edit.text("new_str").splitlines()
+    change = "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in new)])
+    return markup.document(title, change, "diff")
 
 
 def _artifact(call: Fields) -> str:
@@ -71,19 +121,17 @@ def _artifact(call: Fields) -> str:
     if call.text("name") != "artifacts":
         return ""
     if given.text("command") == "update":
-        old, new = given.text("old_str").splitlines(), given.text("new_str").splitlines()
-        change = "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in new)])
-        return markup.document(given.text("title", "id"), change, "diff")
+        return _diff(given.text("title", "id"), given)
     language = given.text("language") or markup.LANGUAGES.get(given.text("type"), "")
     return markup.document(given.text("title", "id"), given.text("content"), language)
 
 
-def _files(node: Fields) -> Iterator[str]:
+def _files(node: Fields) -> Iterator[Part]:
     names = set()
     for file in (*node.children("attachments"), *node.children("files")):
         name = file.text("file_name")
-        if text := markup.document(name, file.text("extracted_content")):
-            yield text
+        if document := markup.document(name, file.text("extracted_content")):
+            yield document
         elif name not in names:
-            yield markup.missing(name or "file")
+            yield Attachment(name or "file")
         names.add(name)

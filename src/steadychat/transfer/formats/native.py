@@ -8,32 +8,35 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import cast, get_args
 
-from steadychat.model import NewMessage, Outcome, Role
-from steadychat.store import Thread, archive
-from steadychat.store.archive import Strand
-from steadychat.store.thread import Row
-from steadychat.transfer.fields import Fields
+from steadychat.model import Outcome, Role
+from steadychat.store import OpenConversation, archive
+from steadychat.store.merging import Origin, Strand
+from steadychat.store.open_conversation import Row, clean
+from steadychat.transfer.fields import ARRAYS, Fields
 from steadychat.transfer.formats.chat import BadConversation, Chat, key
+from steadychat.transfer.formats.entries import Entry, Thinking
 
 FORMAT, VERSION = "steadychat", 1
+MAX_REVISION = 2**30  # Leaves room to count on in a 32-bit column.
 ROLES, OUTCOMES = get_args(Role), get_args(Outcome)
 encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write(thread: Thread) -> Iterator[str]:
+def write(conversation: OpenConversation) -> Iterator[str]:
     head = {
         "format": FORMAT,
         "version": VERSION,
-        "id": thread.row.id,
-        "source": thread.row.source_key,
-        "title": thread.row.title,
-        "created_at": thread.row.created_at.isoformat(),
-        "updated_at": thread.row.updated_at.isoformat(),
+        "id": conversation.row.id,
+        "source": conversation.row.source_key,
+        "title": conversation.row.title,
+        "created_at": conversation.row.created_at.isoformat(),
+        "updated_at": conversation.row.updated_at.isoformat(),
+        "revision": conversation.row.revision,
     }
     yield encode(head).removesuffix("}")
     for name in ("messages", "earlier"):
         yield f',\n"{name}": ['
-        for index, row in enumerate(archive.read(thread, live=name == "messages")):
+        for index, row in enumerate(archive.read(conversation, live=name == "messages")):
             yield (",\n" if index else "\n") + encode(_entry(row))
         yield "\n]"
     yield "}\n"
@@ -50,19 +53,26 @@ def _entry(row: Row) -> dict[str, object]:
 
 
 def read(record: Fields) -> Chat:
+    source = record.text("source")
+    first_id = source.removeprefix(f"{FORMAT}:")  # A copy of a copy names where it began.
+    revision = min(record.integer("revision"), MAX_REVISION) if "revision" in record else None
     return Chat(
         _items(record),
-        key=record.text("source") or key(FORMAT, record.text("id")),
+        key=source or key(FORMAT, record.text("id")),
         title=record.text("title"),
         created_at=record.time("created_at"),
         updated_at=record.time("updated_at"),
-        session_id=record.text("id"),
+        origin=Origin(clean(record.text("id")), clean(first_id), revision),
     )
 
 
-def _items(record: Fields) -> Iterator[NewMessage | Strand]:
-    if record.integer("version") != VERSION:
+def _items(record: Fields) -> Iterator[Entry | Strand]:
+    if record.integer("version") > VERSION:
         raise BadConversation("a newer steadychat wrote it; upgrade to import it")
+    if record.text("version") not in ("", str(VERSION)):
+        raise BadConversation(f"its version is not valid; it should be {VERSION}")
+    if not isinstance(record.raw.get("messages"), ARRAYS):
+        raise BadConversation("its list of messages is missing")
     numbers, live_tail, previous_cut = array("i", [0]), 0, 0
     lists = record.children("messages"), record.children("earlier")
     for entry in heapq.merge(*lists, key=lambda entry: entry.integer("number")):
@@ -84,15 +94,14 @@ def _items(record: Fields) -> Iterator[NewMessage | Strand]:
         yield _message(entry)
 
 
-def _message(entry: Fields) -> NewMessage:
+def _message(entry: Fields) -> Entry:
     role, status = entry.text("role"), entry.text("status")
     if role not in ROLES or status not in OUTCOMES:
         raise BadConversation(f"message {entry.text('number')} has an unknown role or status")
-    return NewMessage(
+    return Entry(
         cast(Role, role),
-        entry.text("content"),
-        entry.text("reasoning"),
+        [entry.text("content"), Thinking(entry.text("reasoning"))],
+        entry.time("created_at"),
         cast(Outcome, status),
         entry.text("reason") or None,
-        entry.time("created_at"),
     )

@@ -1,9 +1,20 @@
 """Flat lists of turns: OpenAI's role and content, and ShareGPT's from and value."""
 
-from steadychat.model import NewMessage, Role
+from steadychat.model import Role
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
-from steadychat.transfer.formats.chat import Chat, Item, Omitted, conversation
+from steadychat.transfer.formats.chat import Chat, conversation
+from steadychat.transfer.formats.entries import (
+    Attachment,
+    Entry,
+    Item,
+    Omitted,
+    Part,
+    Thinking,
+    left_out,
+    reasoning,
+    text,
+)
 
 ROLES: dict[str, Role | Omitted] = {
     **dict.fromkeys(["user", "human"], "user"),
@@ -18,6 +29,7 @@ MEDIA = {
     "input_audio": "audio",
 }
 SCRAPED = ('<div class="markdown', "<div><p>")
+TOOL_DETAILS = '<details type="tool_calls"'
 
 
 def is_turn(record: Fields) -> bool:
@@ -40,31 +52,47 @@ def message(turn: Fields) -> Item:
     role = ROLES.get(turn.text("role", "from").strip().lower(), Omitted.ROLE)
     if isinstance(role, Omitted):
         return role
-    text, thought = turn.text("content", "value", "refusal"), ""
-    if not text:
-        text, thought = _parts(turn)
+    words, thought = turn.text("content", "value", "refusal"), ""
+    others: list[Part] = []
+    if not words:
+        parts = _parts(turn)
+        words, thought, others = text(parts), reasoning(parts), [*left_out(parts)]
     if role == "assistant":
-        if not text and (turn.raw.get("tool_calls") or turn.raw.get("function_call")):
-            return Omitted.TOOL
-        if "from" in turn and text.startswith(SCRAPED):
-            text = markup.from_html(text)
-        text, inline = markup.split_reasoning(text)
+        if (
+            calls := sum(1 for _ in turn.array("tool_calls"))
+            or len(turn.child("function_call").raw) > 0
+        ):
+            if not words:
+                return Omitted.TOOL
+            others += [Omitted.CALL] * calls
+        if "from" in turn and words.startswith(SCRAPED):
+            words = markup.from_html(words)
+        marked_calls = words.count(TOOL_DETAILS)
+        words, inline = markup.split_reasoning(words)
+        others += [Omitted.CALL] * (marked_calls - words.count(TOOL_DETAILS))
         thought = markup.paragraphs(turn.text("reasoning_content", "reasoning") or thought, inline)
-    time = turn.time("created_at", "timestamp")
-    return NewMessage(role, markup.without_images(text), thought, created_at=time)
+    words, pictures = markup.without_images(words)
+    others += [Omitted.FILE] * pictures
+    if thought:
+        others.append(Thinking(thought))
+    return Entry(role, [words, *others], turn.time("created_at", "timestamp"))
 
 
-def _parts(turn: Fields) -> tuple[str, str]:
-    texts, thoughts = [], []
-    for value in turn.array("content"):
-        part = Fields(value)
-        kind = part.text("type")
-        if isinstance(value, str):
-            texts.append(value)
-        elif kind in ("reasoning", "thinking"):
-            thoughts.append(part.text("text", "value", "thinking"))
-        elif kind in MEDIA:
-            texts.append(markup.missing(part.child("file").text("filename") or MEDIA[kind]))
-        elif not kind.startswith("tool"):
-            texts.append(part.text("text", "value", "refusal"))
-    return markup.paragraphs(*texts), markup.paragraphs(*thoughts)
+def _parts(turn: Fields) -> list[Part]:
+    if turn.child("content").raw or not any(key in turn for key in ("content", "value")):
+        return [Omitted.BLOCK]
+    return list(map(_part, turn.array("content")))
+
+
+def _part(value: object) -> Part:
+    if isinstance(value, str):
+        return value
+    part = Fields(value)
+    kind = part.text("type")
+    if kind in ("reasoning", "thinking"):
+        return Thinking(part.text("text", "value", "thinking"))
+    if kind in MEDIA:
+        return Attachment(part.child("file").text("filename") or MEDIA[kind])
+    if kind.startswith("tool"):
+        return Omitted.CALL
+    return part.text("text", "value", "refusal") or ("" if kind == "text" else Omitted.BLOCK)

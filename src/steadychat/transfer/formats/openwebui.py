@@ -1,11 +1,20 @@
 """Open WebUI: OpenAI's turns, in a tree."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
-from steadychat.model import NewMessage
+from steadychat.model import shorten
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats import openai
-from steadychat.transfer.formats.chat import Chat, Item, branch, conversation, key
+from steadychat.transfer.formats.chat import Chat, branch, conversation, key
+from steadychat.transfer.formats.entries import (
+    Attachment,
+    Item,
+    Link,
+    Omitted,
+    Part,
+    Thinking,
+    text,
+)
 from steadychat.transfer.markup import paragraphs
 
 
@@ -24,14 +33,37 @@ def read(record: Fields, chat: Fields) -> Chat:
 
 def _message(node: Fields) -> Item:
     item = openai.message(node)
-    if not isinstance(item, NewMessage) or item.role == "user":
+    if isinstance(item, Omitted):
         return item
-    # `output` repeats what `content` holds, without the markup, and at times is all there is.
-    return replace(
-        item,
-        content=item.content or _output(node, "message"),
-        reasoning=_output(node, "reasoning") or item.reasoning,
-    )
+    parts: list[Part] = [*item.parts]
+    if item.role == "assistant":
+        # `output` repeats what `content` holds, without the markup, and at times is all there is.
+        if not text(parts):
+            parts.append(_output(node, "message"))
+        if thought := _output(node, "reasoning"):
+            parts = [Thinking(thought), *(p for p in parts if not isinstance(p, Thinking))]
+        if Omitted.CALL not in parts:
+            steps = node.children("output")
+            parts += (Omitted.CALL for step in steps if step.text("type") == "function_call")
+        if error := node.child("error").text("content", "message") or node.text("error"):
+            item.status, item.reason = "failed", shorten(error, 500)
+        elif node.raw.get("done") is False:
+            item.status = "stopped"
+    item.former = [words] if (words := text(parts)).strip() else []
+    item.parts = [*parts, *map(_file, node.children("files")), *_links(node)]
+    return item
+
+
+def _file(file: Fields) -> Attachment:
+    name = file.text("name") or file.child("file").text("filename")
+    return Attachment(name or file.text("type") or "file")
+
+
+def _links(node: Fields) -> Iterator[Link]:
+    for source in node.children("sources"):
+        for page in source.children("metadata"):
+            if page.text("source").startswith(("http://", "https://")):
+                yield Link(page.text("source"), page.text("title"))
 
 
 def _output(node: Fields, kind: str) -> str:
