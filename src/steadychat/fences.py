@@ -9,6 +9,7 @@ _FENCE_LINE = re.compile(
         (?P<mark> `{3,}+(?!.*`) | ~{3,}+ ) [ \t]*+ (?P<language> \S*+ ) .*""",
     re.M | re.X,
 )
+_MARK = re.compile("```|~~~")
 _HOLDS_FENCES = {"markdown", "md", "mdx", "text", "txt", "plaintext", ""}
 _UNQUOTED_LINE = re.compile(r"\n(?![ \t]*+(?:>|\Z))")
 _UNINDENTED_LINE = re.compile(r"\n(?=[^\s`~])")
@@ -29,7 +30,7 @@ def fences(text: str) -> Iterator[Fence]:
     if "```" not in text and "~~~" not in text:
         return
     position = 0
-    while opener := _FENCE_LINE.search(text, position):
+    while opener := _next_fence_line(text, position):
         fence = _fence(text, opener)
         position = fence.end
         yield fence
@@ -48,7 +49,7 @@ def _fence(text: str, opener: re.Match[str]) -> Fence:
     inner: list[int] = []
     depth, position = 1, opener.end()
     while True:
-        line = _FENCE_LINE.search(text, position)
+        line = _next_fence_line(text, position)
         if outside and (left := outside.search(text, position, line.end() if line else len(text))):
             return Fence(opener.start(), left.start(), "", inner)
         if not line:
@@ -64,6 +65,15 @@ def _fence(text: str, opener: re.Match[str]) -> Fence:
         elif not (depth := depth - 1):
             return Fence(opener.start(), position, "", inner)
         inner.append(line.start("mark"))
+
+
+def _next_fence_line(text: str, position: int) -> re.Match[str] | None:
+    """Looking for the mark first is several times faster than trying every line."""
+    while mark := _MARK.search(text, position):
+        if line := _FENCE_LINE.match(text, text.rfind("\n", 0, mark.start()) + 1):
+            return line
+        position = text.find("\n", mark.end()) + 1 or len(text)
+    return None
 
 
 def _lines_up(prefix: str, opening: str) -> bool:

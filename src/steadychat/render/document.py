@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from steadychat.render.dialect import Definitions
 from steadychat.render.dialect.masks import clean
+from steadychat.render.direction import RIGHT_TO_LEFT
 from steadychat.render.elements import Builder
 from steadychat.render.embedded import EmbeddedImages
 from steadychat.render.pieces import Seam, pieces
@@ -70,8 +71,9 @@ class Document:
     def _changes(self, text: str) -> Iterator[tuple[Level, list[Node]]]:
         """Add `text`, yielding each level's new children just before they are put in."""
         text, start = self._tail + text, 0
+        has_right_to_left = not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
         for piece in pieces(text, self._seam, self._definitions):
-            builder = Builder(self._definitions, self._images, self._awaited)
+            builder = Builder(self._definitions, self._images, self._awaited, has_right_to_left)
             for level, children in self._graft(builder.build(piece.syntax.children)):
                 yield level, children
                 level.element.children[level.settled :] = children

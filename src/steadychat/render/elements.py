@@ -6,13 +6,12 @@ addresses get through.
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import cast
 
 from steadychat.render import leaves
 from steadychat.render.dialect import Definitions
-from steadychat.render.dialect.masks import ANY, FORMULA_END, FORMULA_START, SHIELD, unmask
-from steadychat.render.direction import RIGHT_TO_LEFT, direction
+from steadychat.render.dialect.masks import FORMULA_END, FORMULA_START, SHIELD, unmask
+from steadychat.render.direction import direction
 from steadychat.render.embedded import EmbeddedImages
 from steadychat.render.highlight import highlight
 from steadychat.render.maths import formula, is_display
@@ -20,14 +19,16 @@ from steadychat.render.syntax import Syntax
 from steadychat.render.tree import Element, Node, Opaque, merged
 
 _BLOCKS = {"p", "ul", "ol", "blockquote", "pre", "table", "hr", "h"}
+_MARKS = {"em", "strong", "del", "sub", "sup", "kbd"}
+_ONE_ELEMENT = {"code", *_BLOCKS} - {"h"}
 _BREAK = Opaque("<br>", "\n")
 _WIDE = ' class="wide" tabindex="0"'
 _ALIGNMENTS = {"Left": ' align="left"', "Center": ' align="center"', "Right": ' align="right"'}
 _MANY_EMPTY_CELLS = 8
-_NOT_PLAIN = re.compile(rf"{ANY}|[\n\r\[@/]|www\.")
+_NOT_PLAIN = re.compile(r"[\n\r\[@/\ufdd0-\ufdef]")
 _FORMULA = re.compile(f"{FORMULA_START}([^{FORMULA_START}{FORMULA_END}]*+){FORMULA_END}")
 _IN_TEXT = re.compile(
-    rf"""\n | (?P<citations> (?<![A-Za-z0-9_)\]]) (?:\[[1-9]\d{{0,2}}\])++ )
+    rf"""(?P<citations> (?<![A-Za-z0-9_)\]]) (?:\[[1-9]\d{{0,2}}\])++ )
       | \[\^(?P<note>[\w-]{{1,40}})\] (?P<colon>:(?=\ ))? | (?P<address>{leaves.BARE_ADDRESS})""",
     re.X,
 )
@@ -37,57 +38,72 @@ _REOPENED_FENCES = re.compile(rf"\A(?:.[`~]+{SHIELD}\n)+")
 class Builder:
     """Builds the elements of one piece of a message."""
 
-    def __init__(self, definitions: Definitions, images: EmbeddedImages, awaited: str = "") -> None:
+    def __init__(
+        self,
+        definitions: Definitions,
+        images: EmbeddedImages,
+        awaited: str = "",
+        has_right_to_left: bool = False,
+    ) -> None:
         self._definitions = definitions
         self._images = images
         self._carried = awaited
-        self._in_link = self._has_right_to_left = False
+        self._has_right_to_left = has_right_to_left
+        self._in_link = False
         self.awaited = ""
         """What would close the string or comment that the last code block ends in."""
 
     def build(self, blocks: list[Syntax | str]) -> list[Node]:
-        source = blocks[0].source if blocks and isinstance(blocks[0], Syntax) else b""
-        self._has_right_to_left = not source.isascii() and bool(
-            RIGHT_TO_LEFT.search(source.decode())
-        )
         # dir="auto" skips descendants that have a `dir`, so only the outermost blocks get it.
         return self._all(blocks, ' dir="auto"')
 
     def _all(self, children: list[Syntax | str], usual_direction: str = "") -> list[Node]:
         nodes: list[Node] = []
+        is_merged = True
         for child in children:
-            if not isinstance(child, str):
-                nodes += self._element(child, usual_direction)
-            elif _NOT_PLAIN.search(child):
-                nodes += self._text(child)
+            if isinstance(child, str):
+                is_plain = not _NOT_PLAIN.search(child) and "www." not in child
+                nodes += [child] if is_plain else self._text(child)
+                is_merged = is_merged and is_plain and child != ""
+            elif child.tag in _MARKS:
+                nodes.append(Element(child.tag, "", self._all(child.children)))
             else:
-                nodes.append(child)
-        return merged(nodes) if len(nodes) > 1 or nodes == [""] else nodes
+                nodes += self._element(child, usual_direction)
+                is_merged = is_merged and child.tag in _ONE_ELEMENT
+        return nodes if is_merged else merged(nodes)
 
     def _written(self, text: str) -> str:
         # A browser would read "&#13;" back as a line feed.
         return self._images.restore(unmask(text)).replace("\r", "\n")
 
-    def _text(self, text: str) -> Iterator[Node]:
+    def _text(self, text: str) -> list[Node]:
+        if FORMULA_START not in text:
+            return self._lines(self._written(text))
         parts = [self._written(part) for part in _FORMULA.split(text)]
         for index in range(1, len(parts), 2):
             if is_display(parts[index]):  # It has lines of its own already.
                 parts[index - 1] = parts[index - 1].removesuffix("\n")
                 parts[index + 1] = parts[index + 1].removeprefix("\n")
+        nodes: list[Node] = []
         for index, part in enumerate(parts):
-            yield from [self._maths(part)] if index % 2 else self._prose(part)
+            nodes += [self._maths(part)] if index % 2 else self._lines(part)
+        return nodes
 
-    def _prose(self, text: str) -> Iterator[Node]:
+    def _lines(self, text: str) -> list[Node]:
+        nodes: list[Node] = []
+        for line in text.split("\n"):
+            has_sign = "[" in line or "://" in line or "@" in line or "www." in line
+            nodes += [*self._references(line), _BREAK] if has_sign else (line, _BREAK)
+        return nodes[:-1]
+
+    def _references(self, text: str) -> Iterator[Node]:
         done = 0
         for found in _IN_TEXT.finditer(text):
             yield text[done : found.start()]
             done, note = found.end(), found["note"]
-            if found[0] == "\n":
-                yield _BREAK
-            elif note and (note.isdecimal() or f"^{note}" in self._definitions):
+            if note and (note.isdecimal() or f"^{note}" in self._definitions):
                 yield Element("sup", "", [note])
-                starts_line = text[found.start() - 1 : found.start()] in ("", "\n")
-                yield "" if starts_line else found["colon"] or ""
+                yield found["colon"] if found["colon"] and found.start() else ""
             elif note or self._in_link:
                 yield found[0]
             elif found["citations"]:
@@ -100,10 +116,9 @@ class Builder:
     def _element(self, node: Syntax, usual_direction: str) -> list[Node]:
         tag = node.tag
         match tag:
-            case "em" | "strong" | "del" | "sub" | "sup" | "kbd":
-                return [Element(tag, "", self._all(node.children))]
             case "code":
-                return [Element(tag, "", merged([self._written(node.text())]))]
+                code = self._written(str(node.children[0]))
+                return [Element(tag, "", [code] if code else [])]
             case "p" | "blockquote":
                 pass
             case "h":
@@ -141,14 +156,13 @@ class Builder:
                 number = item.number()
                 attributes += "" if number - previous in (0, 1) else f' value="{number}"'
                 previous = number
-            # The same for tight and loose lists, so that a later blank line replaces no text.
-            blocks = list(_blocks(item.children))
-            if blocks and isinstance(first := blocks[0], Syntax) and first.tag == "p":
-                blocks[:1] = first.children
+            blocks = _blocks(item.children)
             if item.detail is not None:
                 attributes += ' class="task"'
-                blocks.insert(0, "☑ " if item.detail else "☐ ")
-            yield Element("li", attributes, self._all(blocks))
+                box = "☑ " if item.detail else "☐ "
+                yield Element("li", attributes, merged([box, *self._all(blocks)]))
+            else:
+                yield Element("li", attributes, self._all(blocks))
 
     def _table(self, node: Syntax) -> Element:
         alignments = [_ALIGNMENTS.get(alignment, "") for alignment in node.detail]
@@ -200,10 +214,22 @@ class Builder:
         return [leaves.link(address, children or [address], self._written(node.detail["title"]))]
 
 
-def _blocks(children: list[Syntax | str]) -> Iterator[Syntax | str]:
-    for is_block, run in groupby(children, lambda c: isinstance(c, Syntax) and c.tag in _BLOCKS):
-        nodes = list(run)
-        yield from nodes if is_block else [Syntax("p", nodes)]
+def _blocks(children: list[Syntax | str]) -> list[Syntax | str]:
+    """An item's children, the same in tight and loose lists so that a blank line replaces no text.
+
+    Its first paragraph is bare, and any other is a `p`.
+    """
+    blocks: list[Syntax | str] = []
+    run: list[Syntax | str] | None = blocks
+    for child in children:
+        if isinstance(child, str) or child.tag not in _BLOCKS:
+            if run is None:
+                blocks.append(Syntax("p", run := []))
+            run.append(child)
+        else:
+            blocks += child.children if child.tag == "p" and not blocks else [child]
+            run = None
+    return blocks
 
 
 def _prose(node: Syntax | str) -> str:

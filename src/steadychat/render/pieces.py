@@ -88,11 +88,9 @@ def _first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
     spanning = _spanning(root, len(lines) - 1 + bool(lines[-1]))
     in_paragraph = bool(lines[-1]) or root.detail == len(lines) - 2
     leaf = spanning[-1] if spanning else root
-    if leaf.tag == "table" and not lines[-1]:
-        rows = leaf.children
-        leaf.children = [r for r in rows if isinstance(r, Syntax) and r.line() < len(lines) - 1]
-    elif leaf.tag != "pre":
-        root = parse(head)
+    if leaf.tag != "pre":
+        if in_paragraph or not _drop_block_at(leaf, len(lines) - 1):
+            root = parse(head)
     elif not lines[-1]:
         # Keep the line ending, and the blank lines that indented code would lose at its end.
         code = leaf.text().removesuffix("\n")
@@ -111,7 +109,7 @@ def _forced_cut(window: str) -> tuple[int, int] | None:
     if end := _cut_in_line(window[start:].partition("\n")[0]):
         return start + end, start + end
     line = _DECIDED_LINE.search(window, size)
-    for first, last in formulas(window) if line else ():
+    for first, last in formulas(window, line.start()) if line else ():
         if not line or first >= line.start():
             break
         if last >= line.start():
@@ -165,6 +163,17 @@ def _spanning(node: Syntax, line: int) -> list[Syntax]:
             break
         blocks.append(node := last)
     return blocks
+
+
+def _drop_block_at(parent: Syntax, line: int) -> bool:
+    """Remove the last child if it starts on `line`. That spares parsing again without the line."""
+    last = parent.children[-1] if parent.children else ""
+    starts_there = (
+        isinstance(last, Syntax) and last.tag in ("li", "tr", "p") and last.line() == line
+    )
+    if starts_there:
+        parent.children.pop()
+    return starts_there
 
 
 def _seam(spanning: list[Syntax], last_line: str, source: str) -> Seam:

@@ -35,7 +35,7 @@ _TAGS = {
     "Link": "a",
     "Image": "img",
 }
-_NESTING = {"blockquote", "ol", "em", "strong", "del", "img"}
+_NESTING = {"blockquote", "ul", "ol", "em", "strong", "del", "img"}
 _PAIRED = ("sub", "sup", "kbd")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _INDENT = re.compile(rb"\s*+")
@@ -87,53 +87,58 @@ def _tree(prepared: str) -> Syntax:
     stack, children = [root], root.children
     too_deep = cell_end = 0
     last_break = None
-    value: Any
     events: Iterator[Any] = pyromark.events_with_range(prepared, options=_OPTIONS, merge_text=True)
     for event, span in events:
         if event.__class__ is str:
             if event == "Rule":
                 children.append(Syntax("hr", [], None, source, span["start"]))
-                continue
-            kind, value, last_break = "Text", "\n", span["start"]
-        else:
-            [(kind, value)] = event.items()
-        if kind == "Text" or kind == "Html":
-            if children and isinstance(children[-1], str):
-                children[-1] += value
             else:
-                children.append(value)
-        elif kind == "Start":
-            detail = None
-            if isinstance(value, dict):
-                [(value, detail)] = value.items()
-            tag = _TAGS.get(value, "p")
+                last_break = span["start"]
+                _add_text(children, "\n")
+        elif "Text" in event:
+            if children:
+                _add_text(children, event["Text"])
+            else:
+                children.append(event["Text"])
+        elif "End" in event:
+            if too_deep:
+                too_deep -= 1
+                continue
+            tag = stack.pop().tag
+            if tag == "td":
+                cell_end = span["end"]
+            elif tag == "tr" and span["end"] - cell_end > 2:
+                children += _surplus_cells(source[cell_end : span["end"]].decode())
+            children = stack[-1].children
+        elif "Start" in event:
+            kind, detail = event["Start"], None
+            if isinstance(kind, dict):
+                [(kind, detail)] = kind.items()
+            tag = "ul" if kind == "List" and detail is None else _TAGS.get(kind, "p")
             if too_deep or (len(stack) > MAX_DEPTH and tag in _NESTING):
                 too_deep += 1
                 continue
             node = Syntax(tag, [], detail, source, span["start"])
-            if tag == "ol" and detail is None:
-                node.tag = "ul"
             children.append(node)
             stack.append(node)
             children = node.children
-        elif kind == "End":
-            if too_deep:
-                too_deep -= 1
-                continue
-            if value == "TableCell":
-                cell_end = span["end"]
-            elif value == "TableRow" and span["end"] - cell_end > 2:
-                children += _surplus_cells(source[cell_end : span["end"]].decode())
-            stack.pop()
-            children = stack[-1].children
-        elif kind == "Code":
-            children.append(Syntax("code", [value]))
-        elif kind == "InlineHtml":
-            _add_tag(children, value)
-        elif kind == "TaskListMarker" and not too_deep:
-            stack[-1 if stack[-1].tag == "li" else -2].detail = value
+        elif "Code" in event:
+            children.append(Syntax("code", [event["Code"]]))
+        elif "InlineHtml" in event:
+            _add_tag(children, event["InlineHtml"])
+        elif "Html" in event:
+            _add_text(children, event["Html"])
+        elif "TaskListMarker" in event and not too_deep:
+            stack[-1 if stack[-1].tag == "li" else -2].detail = event["TaskListMarker"]
     root.detail = None if last_break is None else source.count(b"\n", 0, last_break)
     return root
+
+
+def _add_text(children: list[Syntax | str], text: str) -> None:
+    if children and isinstance(children[-1], str):
+        children[-1] += text
+    else:
+        children.append(text)
 
 
 def _surplus_cells(rest: str) -> Iterator[Syntax]:

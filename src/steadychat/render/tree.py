@@ -1,7 +1,6 @@
 """A model of the browser's DOM, its markup, and the patches that turn one state into another."""
 
 from collections.abc import Iterable, Iterator
-from html import escape
 from os.path import commonprefix
 from typing import NamedTuple, TypeAlias
 
@@ -34,7 +33,9 @@ def merged(nodes: Iterable[Node]) -> list[Node]:
     """The nodes as an HTML parser would make them: no text is empty or follows text."""
     result: list[Node] = []
     for node in nodes:
-        if isinstance(node, str) and result and isinstance(result[-1], str):
+        if not isinstance(node, str):
+            result.append(node)
+        elif result and isinstance(result[-1], str):
             result[-1] += node
         elif node:
             result.append(node)
@@ -45,7 +46,7 @@ def markup(nodes: Iterable[Node]) -> str:
     parts = []
     for node in nodes:
         if isinstance(node, str):
-            parts.append(escape(node, quote=False))
+            parts.append(node.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
         elif isinstance(node, Opaque):
             parts.append(node.markup)
         else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from steadychat.fences import fences
 from steadychat.render.dialect.inline import edits, prepare_prose
@@ -12,6 +13,7 @@ MAX_COLUMNS = 64
 _ITEM_WITH_LINES = re.compile(
     r"^(?P<indent> {0,12}+)(?P<marker>\d{1,9}[.)] )\S.*+(?P<lines>(?:\n++(?P=indent) .*+)++)", re.M
 )
+_BLOCK_FORMULA = re.compile(r"\$\$|\\\[|\\begin")
 _LINE_START = re.compile(r"\n(?=.)")
 _TOO_MANY_COLUMNS = re.compile(rf"^[ \t>|]*+(?=(?:[ \t:-]++\|){{{MAX_COLUMNS + 1}}})", re.M)
 _HEAD_WITHOUT_BAR = re.compile(r"\n(?!\d+[.)] )(?=\w[^|\n]*+\|.*+\n:?-++:? *+\|)")
@@ -34,13 +36,20 @@ def prepare(text: str) -> str:
 
 def unbroken(text: str) -> list[tuple[int, int]]:
     """The spans that a rule reads as one, so that a text split inside one is read otherwise."""
-    items = [item.span() for item in _ITEM_WITH_LINES.finditer(text)]
-    return [*items, *((fence.start, fence.end) for fence in fences(text)), *formulas(text)]
+    items = [item.span() for item in _ITEM_WITH_LINES.finditer(text)] if _may_nest(text) else []
+    return [
+        *items,
+        *((fence.start, fence.end) for fence in fences(text)),
+        *formulas(text, len(text)),
+    ]
 
 
-def formulas(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of the formulas that may have several lines, open or closed, in order."""
-    if "$$" not in text and "\\[" not in text and "\\begin" not in text:
+def formulas(text: str, wanted: int) -> Iterator[tuple[int, int]]:
+    """The spans of the formulas that may have several lines, open or closed, in order.
+
+    Those that start after `wanted` may be left out.
+    """
+    if ("$" not in text and "\\" not in text) or not _BLOCK_FORMULA.search(text, 0, wanted):
         return
     done = 0
     for start, end in [*((fence.start, fence.end) for fence in fences(text)), (len(text), 0)]:
@@ -66,11 +75,19 @@ def _nest_lists(text: str) -> str:
 
     def nested(item: re.Match[str]) -> str:
         indent, width = len(item["indent"]), len(item["marker"])
-        too_little = rf"\n {{{indent}}}( (?=[-*+] )| {{2,{width - 1}}}(?=\S))"
-        line = re.search(too_little, item[0])
+        line = _too_little(indent, width).search(item[0])
         if not line or any(fence.start < item.start() < fence.end for fence in fences(text)):
             return item[0]
         shifted = _LINE_START.sub("\n" + " " * (width - len(line[1])), item[0][line.start() :])
         return item[0][: line.start()] + shifted
 
-    return _ITEM_WITH_LINES.sub(nested, text) if "\n " in text else text
+    return _ITEM_WITH_LINES.sub(nested, text) if _may_nest(text) else text
+
+
+@cache
+def _too_little(indent: int, width: int) -> re.Pattern[str]:
+    return re.compile(rf"\n {{{indent}}}( (?=[-*+] )| {{2,{width - 1}}}(?=\S))")
+
+
+def _may_nest(text: str) -> bool:
+    return "\n " in text and (". " in text or ") " in text)

@@ -20,9 +20,12 @@ ADDRESS = re.compile(
     re.X,
 )
 
-_SIGN = re.compile(
-    r"""`|\\|~|\$|<|\]:|://|__
-      | \*(?<=[^\s*]\*)\**+(?=[\w(]|[^\0-\x7f]) | \*(?<=[^\0-\x7f]\*)\**+(?=\S)""",
+# Text up to the next sign. For speed, it takes in the plainest code and emphasis.
+_ORDINARY = re.compile(
+    r"""(?: [^`\\~$<\]:_*]++ | \](?!:) | :(?!//) | _(?!_) | `[^`|\n]++`(?!`)
+          | (?<![^\s\u4e00-\u9fff]) (?: \*\*\w[\w\ ]*+(?<=\w)\*\* | \*\w[\w\ ]*+(?<=\w)\* )
+            (?=[^\W\d]|[\s.,，。])
+          | (?<!\S)\*++ | \*++(?!\S) )*+""",
     re.X,
 )
 _RUN = re.compile(r"(.)\1*+")
@@ -50,8 +53,7 @@ class Edit(NamedTuple):
 
 def edits(text: str) -> Iterator[tuple[int, Edit]]:
     position = 0
-    while sign := _SIGN.search(text, position):
-        start = sign.start()
+    while (skipped := _ORDINARY.match(text, position)) and (start := skipped.end()) < len(text):
         edit = _RULES[text[start]](text, start)
         position = edit.end
         yield start, edit

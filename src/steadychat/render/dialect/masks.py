@@ -9,7 +9,6 @@ SHIELD = "\ufdd0"
 """Stands for nothing."""
 FORMULA_START, FORMULA_END = "\ufdd1", "\ufdd2"
 IMAGE_KEY = "\ufdd3"
-ANY = "[\ufdd0-\ufdef]"
 
 _PUNCTUATION = "\\`*_~[]<>|&#-+=!:.)"
 _MASKS = "".join(chr(0xFDD4 + index) for index in range(len(_PUNCTUATION)))
@@ -29,4 +28,6 @@ def mask(text: str) -> str:
 
 
 def unmask(text: str) -> str:
-    return text if text.isascii() else _MASKED.sub(lambda found: _UNMASK.get(found[0], ""), text)
+    if text.isascii() or not _MASKED.search(text):
+        return text
+    return _MASKED.sub(lambda found: _UNMASK.get(found[0], ""), text)
