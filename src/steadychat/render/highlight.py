@@ -2,14 +2,14 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 from operator import itemgetter
 
 from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
-from steadychat.render.tree import Element, Node
+from steadychat.render.tree import Element, Node, merged
 
 MAX_LINE = 400
 """Longer lines stay plain: some lexers take quadratic time or worse."""
@@ -50,19 +50,40 @@ def highlight(code: str, language: str, awaited: str = "") -> tuple[list[Node], 
     name = _names().get(language.lower())
     if not name:
         return [code] if code else [], ""
-    runs: list[Run] = []
-    for line in code.split("\n"):
-        coloured, awaited = _line(line, name, awaited) if len(line) <= MAX_LINE else (None, "")
-        runs += coloured or [("", line)]
-        runs.append((_inside(awaited), "\n"))
     nodes: list[Node] = []
-    for kind, text in _joined(runs[:-1]):
-        nodes.append(Element("span", f' class="{kind}"', [text]) if kind else text)
+    *lines, last = code.split("\n")
+    for line, ending in (*zip(lines, repeat("\n")), (last, "")):
+        if len(line) <= MAX_LINE:
+            added, awaited = _line(line, ending, name, awaited)
+        else:
+            added, awaited = [line + ending], ""
+        if nodes and added and (both := _as_one(nodes[-1], added[0])):
+            nodes[-1:] = both, *added[1:]
+        else:
+            nodes += added
     return nodes, awaited
 
 
+def _as_one(first: Node, second: Node) -> Node | None:
+    """The two as one node, if they have the same colour."""
+    if isinstance(first, str):
+        return first + second if isinstance(second, str) else None
+    if isinstance(first, Element) and isinstance(second, Element) and first[:2] == second[:2]:
+        return first._replace(children=merged([*first.children, *second.children]))
+    return None
+
+
 @lru_cache(maxsize=16_384)
-def _line(line: str, name: str, awaited: str) -> tuple[list[Run], str]:
+def _line(line: str, ending: str, name: str, awaited: str) -> tuple[list[Node], str]:
+    runs, awaited = _runs(line, name, awaited)
+    runs = _joined([*runs, (_inside(awaited), ending)])
+    nodes: list[Node] = [
+        Element("span", f' class="{kind}"', [text]) if kind else text for kind, text in runs
+    ]
+    return nodes, awaited
+
+
+def _runs(line: str, name: str, awaited: str) -> tuple[list[Run], str]:
     runs = []
     if awaited:
         inside, closed, line = line.partition(awaited)

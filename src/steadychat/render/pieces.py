@@ -42,7 +42,7 @@ _CONTAINER_MARKER = re.compile(r"> ?|(?:[-+*]|\d+[.)])(?: {1,4}(?=\S))?")
 class Seam(NamedTuple):
     """How a piece carries on from the one before."""
 
-    opening: str = PLACEHOLDER
+    opening: str = ""
     """The Markdown to put before it."""
     path: tuple[str, ...] = ()
     """The tags of the elements that it continues, outermost first."""
@@ -202,7 +202,7 @@ def _seam(spanning: list[Syntax], last_line: str, source: str) -> Seam:
             if block.tag in ("li", "blockquote") and marker:
                 markers = (markers.ljust(column) + marker[0].rstrip() + " ").ljust(marker.end())
     indent = re.sub("[^>]", " ", markers)
-    opening = markers + PLACEHOLDER + "".join(f"{indent}{line}\n" for line in leaf)
+    opening = (markers and markers + PLACEHOLDER) + "".join(f"{indent}{line}\n" for line in leaf)
     if last_line:
         opening += indent + resumed + SHIELD
     if len(opening) > LONG_LINE:
