@@ -32,6 +32,7 @@ CODE_OR_WRITING = re.compile(
 )
 REOPENED_FENCE = re.compile(r"\A\s*+`{3,}+[\w+#-]++\n")
 WIDGET_STATE = "The latest state of the widget is:"
+THINKING_LABELS = ("Thought", "Thinking", "Reason")
 OLD_THINKER = "a8km123"  # The tool as which o1 and o3-mini thought.
 TOOL_KINDS = ("code", "execution_output", "tether_", "sonic_", "system_error", "computer_")
 
@@ -76,7 +77,7 @@ def _message(message: Fields) -> Item | None:
     hidden = metadata.raw.get("is_visually_hidden_from_conversation")
     if role == "system" or hidden or kind.endswith("_context"):
         return Omitted.SYSTEM
-    thought = metadata.text("finished_text").startswith(("Thought", "Reasoned"))
+    thought = metadata.text("finished_text", "initial_text").startswith(THINKING_LABELS)
     if kind == "thoughts" or (role == "tool" and (thought or author.text("name") == OLD_THINKER)):
         steps = [step.text("content", "summary") for step in content.children("thoughts")]
         return Entry("assistant", [Thinking(markup.paragraphs(*steps, text(_parts(content))))])

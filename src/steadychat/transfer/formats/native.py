@@ -69,7 +69,7 @@ def read(record: Fields) -> Chat:
 def _items(record: Fields) -> Iterator[Entry | Strand]:
     if record.integer("version") > VERSION:
         raise BadConversation("a newer steadychat wrote it; upgrade to import it")
-    if record.text("version") not in ("", str(VERSION)):
+    if record.text("version").removesuffix(".0") not in ("", str(VERSION)):
         raise BadConversation(f"its version is not valid; it should be {VERSION}")
     if not isinstance(record.raw.get("messages"), ARRAYS):
         raise BadConversation("its list of messages is missing")

@@ -28,7 +28,9 @@ NUMERIC_TIME = re.compile(r"(\d{4})-(\d\d?)-(\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?
 def is_line(record: Fields) -> bool:
     if "mes" in record:
         return "is_user" in record
-    is_header = "chat_metadata" in record or ("user_name" in record and "character_name" in record)
+    is_header = "chat_metadata" in record or (
+        "character_name" in record and ("user_name" in record or "create_date" in record)
+    )
     return is_header and "messages" not in record and "conversations" not in record
 
 
