@@ -80,17 +80,17 @@ class _Writer:
 
     def run(self) -> Generator[float, None, Merged | None]:
         """None if someone else wrote to the conversation, which spoils the plan."""
-        plan, transaction = self._plan, self._store.transaction
+        plan = self._plan
         try:
             while True:
-                with transaction() as connection:
+                with self._store.transaction(in_background=bool(self._ahead)) as connection:
                     if not self._open(connection):
                         break
                     if self._write_some():
                         hidden.reveal(plan.conversation)
                         return Merged(plan.conversation.info, plan.added, plan.set_aside)
                     staged = self._stage()
-                self._row, transaction = staged, self._store.background_transaction
+                self._row = staged
                 yield plan.added / plan.missing
         except Exception:
             with suppress(Unavailable, sa.exc.SQLAlchemyError):  # Then it is swept later.

@@ -1,5 +1,6 @@
 """Fits an imported conversation into the tree that is here. It adds, and never removes."""
 
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,8 @@ from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import LIVE, bodies, messages
 
 ROWS_PER_FETCH = 8  # A message can be megabytes.
+# SQLite lets go of the interpreter for each row, too briefly for a waiting request to take it.
+ROWS_PER_PAUSE, PAUSE_SECONDS = 200, 0.001
 
 
 class Strand(NamedTuple):
@@ -80,12 +83,16 @@ class Merge:
             self._forks[strand.parent].append(strand.first)
         self._source_has_all = True
         self._kept: list[int] = []
+        self._replaced_after: int | None = None
+        """The seq at which the source's new messages branch off, if they are to be shown."""
 
     def match(self, conversation: OpenConversation) -> None:
         """Two messages are the same if they say the same and their parents are the same."""
         numbers = array("i", [0]) + array("i", [-1]) * conversation.row.last_seq
         begun: dict[int, tuple[int, Sequence[str]]] = {}  # By seq: a number, and its texts to come.
         for row in rows(conversation, conversation.all):
+            if row.seq % ROWS_PER_PAUSE == 0:
+                time.sleep(PAUSE_SECONDS)
             readings = self._readings(numbers[row.parent_seq], row)
             for number, texts in [begun[row.parent_seq]] if row.parent_seq in begun else readings:
                 if texts[0] != row.content:
@@ -123,17 +130,18 @@ class Merge:
         # The state is the last import's digest, and `_mark` as it was while only imports wrote.
         mark = (before.source_state or "").partition(" ")[2]
         untouched = idle and (not before.last_seq or mark == self._mark())
-        tip = in_gaps = 0
+        follows, tip, in_gaps = idle and self._source_decides(before, untouched), 0, 0
         ends = [strand.first for strand in source.strands[1:]] + [source.size + 1]
         for strand, end in zip(source.strands, ends, strict=True):
             tip = end - 1 if strand.kind == "live" else tip
             for run, stop in self._missing_runs(strand, end):
-                cut = self._cut_for(run, idle and stop == end)
+                cut = self._cut_for(run, idle and stop == end, follows)
                 yield from self._append(run, stop, cut)
                 if strand.kind == "live" and cut != LIVE:
                     self.set_aside += stop - run.first
                     in_gaps += stop - run.first if stop < end else 0
-        if idle and self._source_decides(before, untouched) and self._show(tip):
+        self._set_replaced_aside(before)
+        if follows and self._show(tip):
             self.set_aside = in_gaps
         active = before.updated_at
         if self.added or self._kept:
@@ -161,21 +169,13 @@ class Merge:
 
     def _show(self, tip: int) -> bool:
         """Makes the source's last live message live here. Says whether it was set aside."""
-        conversation, was_set_aside = self.conversation, self._cuts[tip] != LIVE
-        is_copy = self.source.origin and self._source_has_all
-        if not was_set_aside and not is_copy:
-            return False
-        last = self._row(tip)
-        if last and was_set_aside:
-            cuts.restore(conversation, last.id)
-            self._kept.append(conversation.row.kept)
-        later = sa.select(messages.c.id).where(conversation.live, messages.c.seq > self._seqs[tip])
+        was_set_aside = self._cuts[tip] != LIVE
+        if was_set_aside and (last := self._row(tip)):
+            cuts.restore(self.conversation, last.id)
+            self._kept.append(self.conversation.row.kept)
         # A copy has the messages after its last one too, so they were set aside on purpose.
-        if is_copy and (
-            extra := conversation.connection.scalar(later.order_by(messages.c.seq).limit(1))
-        ):
-            cuts.truncate(conversation, extra)
-            self._kept.append(conversation.row.kept)
+        if self.source.origin and self._source_has_all:
+            self._truncate_after(self.conversation, self._seqs[tip])
         return was_set_aside
 
     def _missing_runs(self, strand: Strand, end: int) -> Iterator[tuple[Strand, int]]:
@@ -187,7 +187,7 @@ class Merge:
                 yield strand if first == strand.first else Strand(first, first - 1, kind), stop
             first = stop
 
-    def _cut_for(self, run: Strand, may_be_live: bool) -> int:
+    def _cut_for(self, run: Strand, may_be_live: bool, follows: bool) -> int:
         """The parent's cut if the run carries it on, and otherwise a new one."""
         conversation, cut = self.conversation, self._cuts[run.parent]
         if run.kind != "opens_cut" and (cut != LIVE or (may_be_live and run.kind == "live")):
@@ -195,6 +195,9 @@ class Merge:
             query = sa.select(sa.exists().where(conversation.all, later))
             if not conversation.row.last_seq or not conversation.connection.scalar(query):
                 return cut
+            if cut == LIVE and follows:  # Reviving a long cut later would hold the lock too long.
+                self._replaced_after = self._seqs[run.parent]
+                return LIVE
         self._kept = [conversation.row.length]
         return int(conversation.row.last_seq + 1)
 
@@ -202,14 +205,36 @@ class Merge:
         number, parent = run.first, run.parent
         for batch in hidden.batches(map(self.source.message, range(run.first, stop))):
             last_seq = self.conversation.row.last_seq
-            self.conversation.append(
-                batch, cut=cut, under=self._row(parent) if cut != LIVE else None
-            )
+            if cut == LIVE and self._seqs[parent] == self._replaced_after:
+                view = self._live_up_to(self._seqs[parent])
+                view.append(batch)
+                self.conversation.row = view.row
+            else:
+                under = self._row(parent) if cut != LIVE else None
+                self.conversation.append(batch, cut=cut, under=under)
             for seq in range(last_seq + 1, last_seq + 1 + len(batch)):
                 self._seqs[number], self._cuts[number] = seq, cut
                 number, parent = number + 1, number
             self.added += len(batch)
             yield
+
+    def _set_replaced_aside(self, before: Row) -> None:
+        if self._replaced_after is not None:
+            length, old = self.conversation.row.length, self._live_up_to(before.last_seq)
+            self._truncate_after(old, self._replaced_after)
+            self.conversation.update(length=length)
+
+    def _truncate_after(self, conversation: OpenConversation, seq: int) -> None:
+        later = sa.select(messages.c.id).where(conversation.live, messages.c.seq > seq)
+        if first := conversation.connection.scalar(later.order_by(messages.c.seq).limit(1)):
+            cuts.truncate(conversation, first)
+            self._kept.append(conversation.row.kept)
+
+    def _live_up_to(self, seq: int) -> OpenConversation:
+        """The conversation as if no later message were live."""
+        view = OpenConversation(self.conversation.connection, self.conversation.row)
+        view.live &= messages.c.seq <= seq
+        return view
 
     def _row(self, number: int) -> Row | None:
         here = (messages.c.cut == self._cuts[number]) & (messages.c.seq == self._seqs[number])
