@@ -89,5 +89,12 @@ class Imports:
             return self._t(self.phase) + " " + self.names[0]
         return self._t("import_failed" if self.problems else "import_finished")
 
+    @property
+    def status(self) -> str:
+        if self.phase == IDLE:
+            return "\n\n".join(self.results)
+        advice = self._t("import_stay" if self.leaving_loses_files else "import_may_leave")
+        return "\n\n".join([self.headline + "\n" + advice] + self.results)
+
     def _begin_next(self) -> None:
         self.phase, self.progress = UPLOADING if self.names else IDLE, 0.0
