@@ -3,15 +3,15 @@
 import json
 import sys
 import time
-from importlib.resources import files
 
 from playwright.sync_api import sync_playwright
 
 from steadychat.render import highlight
+from steadychat.server.web import WEB
 from steadychat.testing.chromium import launch_chromium
 from tests.render.dom import APPLY, SHAPES, chunks, updates
 
-STYLES = files("steadychat") / "web" / "styles"
+STYLES = WEB / "styles"
 PLAY = f"""updates => {{
     const root = document.querySelector(".prose");
     for (const patches of JSON.parse(updates)) {{

@@ -6,6 +6,7 @@ addresses get through.
 
 import re
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import cast
 
 from steadychat.render import leaves
@@ -179,11 +180,10 @@ class Builder:
             filled -= 1
         if len(cells) - filled >= _MANY_EMPTY_CELLS:
             cells = cells[:filled]
-        aligned = zip(cells, alignments + [""] * (len(cells) - len(alignments)), strict=False)
+        # An empty header cell heads nothing.
         built: list[Node] = [
-            # An empty header cell heads nothing.
             Element(tag if cell.children else "td", alignment, self._all(cell.children))
-            for cell, alignment in aligned
+            for cell, alignment in zip(cells, chain(alignments, repeat("")), strict=False)
         ]
         return Element("tr", "", built)
 

@@ -194,7 +194,7 @@ def _seam(spanning: list[Syntax], last_line: str, source: str) -> Seam:
         elif block.tag == "table":
             path += "div", "table", "tbody"
             rulers = "|".join(_RULERS[alignment] for alignment in block.detail)
-            leaf = ["| " * len(block.detail) + "|", f"|{rulers}|"]
+            leaf = ["|" * len(block.detail) + "|", f"|{rulers}|"]
             resumed = "|" * min(last_line.count("|"), 64)
         else:
             path.append(block.tag)

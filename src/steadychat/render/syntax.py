@@ -76,6 +76,9 @@ class Syntax:
         return indent.end() if indent else self.offset
 
 
+_EMPTY_CELL = Syntax("td", [])
+
+
 def parse(markdown: str) -> Syntax:
     """The root. Its `detail` is the line of the last break inside a paragraph, or None."""
     return _tree(prepare(markdown))
@@ -112,6 +115,10 @@ def _tree(prepared: str) -> Syntax:
             children = stack[-1].children
         elif "Start" in event:
             kind, detail = event["Start"], None
+            if kind == "TableCell" and span["start"] == span["end"]:  # A wide table has many.
+                children.append(_EMPTY_CELL)
+                cell_end = next(events)[1]["end"]
+                continue
             if isinstance(kind, dict):
                 [(kind, detail)] = kind.items()
             tag = "ul" if kind == "List" and detail is None else _TAGS.get(kind, "p")

@@ -47,10 +47,11 @@ def markup(nodes: Iterable[Node]) -> str:
     for node in nodes:
         if isinstance(node, str):
             parts.append(node.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
-        elif isinstance(node, Opaque):
-            parts.append(node.markup)
+        elif isinstance(node, Element):
+            tag, attributes, children = node
+            parts.append(f"<{tag}{attributes}>{markup(children)}</{tag}>")
         else:
-            parts.append(f"<{node.tag}{node.attributes}>{markup(node.children)}</{node.tag}>")
+            parts.append(node.markup)
     return "".join(parts)
 
 

@@ -11,7 +11,7 @@ from steadychat.render.dialect.masks import SHIELD, mask
 MAX_COLUMNS = 64
 
 _ITEM_WITH_LINES = re.compile(
-    r"^(?P<indent> {0,12}+)(?P<marker>\d{1,9}[.)] )\S.*+(?P<lines>(?:\n++(?P=indent) .*+)++)", re.M
+    r"\n(?P<indent> {0,12}+)(?P<marker>\d{1,9}[.)] )\S.*+(?:\n++(?P=indent) .*+)++"
 )
 _BLOCK_FORMULA = re.compile(r"\$\$|\\\[|\\begin")
 _LINE_START = re.compile(r"\n(?=.)")
@@ -36,7 +36,7 @@ def prepare(text: str) -> str:
 
 def unbroken(text: str) -> list[tuple[int, int]]:
     """The spans that a rule reads as one, so that a text split inside one is read otherwise."""
-    items = [item.span() for item in _ITEM_WITH_LINES.finditer(text)] if _may_nest(text) else []
+    items = [(item.start(), item.end() - 1) for item in _ITEM_WITH_LINES.finditer("\n" + text)]
     return [
         *items,
         *((fence.start, fence.end) for fence in fences(text)),
@@ -75,19 +75,15 @@ def _nest_lists(text: str) -> str:
 
     def nested(item: re.Match[str]) -> str:
         indent, width = len(item["indent"]), len(item["marker"])
-        line = _too_little(indent, width).search(item[0])
+        line = _too_little(indent, width).search(item[0], 1)
         if not line or any(fence.start < item.start() < fence.end for fence in fences(text)):
             return item[0]
         shifted = _LINE_START.sub("\n" + " " * (width - len(line[1])), item[0][line.start() :])
         return item[0][: line.start()] + shifted
 
-    return _ITEM_WITH_LINES.sub(nested, text) if _may_nest(text) else text
+    return _ITEM_WITH_LINES.sub(nested, "\n" + text)[1:] if "\n " in text else text
 
 
 @cache
 def _too_little(indent: int, width: int) -> re.Pattern[str]:
     return re.compile(rf"\n {{{indent}}}( (?=[-*+] )| {{2,{width - 1}}}(?=\S))")
-
-
-def _may_nest(text: str) -> bool:
-    return "\n " in text and (". " in text or ") " in text)

@@ -20,9 +20,10 @@ ADDRESS = re.compile(
     re.X,
 )
 
-# Text up to the next sign. For speed, it takes in the plainest code and emphasis.
+# Text up to the next sign. For speed, it takes in the plainest code, addresses and emphasis.
 _ORDINARY = re.compile(
     r"""(?: [^`\\~$<\]:_*]++ | \](?!:) | :(?!//) | _(?!_) | `[^`|\n]++`(?!`)
+          | ://[a-zA-Z0-9./?=&\#-]*+(?=[\s)])
           | (?<![^\s\u4e00-\u9fff]) (?: \*\*\w[\w\ ]*+(?<=\w)\*\* | \*\w[\w\ ]*+(?<=\w)\* )
             (?=[^\W\d]|[\s.,，。])
           | (?<!\S)\*++ | \*++(?!\S) )*+""",
