@@ -11,6 +11,7 @@ from steadychat.server.web import WEB
 from steadychat.testing.chromium import launch_chromium
 from tests.render.dom import APPLY, SHAPES, chunks, updates
 
+SHORT, LONG = 30_000, 300_000
 STYLES = WEB / "styles"
 PLAY = f"""updates => {{
     const root = document.querySelector(".prose");
@@ -51,8 +52,13 @@ if __name__ == "__main__":
         browser = launch_chromium(playwright)
         for name in sys.argv[1:] or SHAPES:
             updates([SHAPES[name](200)])  # Loads the lexer.
-            short, long = (measure(browser, SHAPES[name](size)) for size in (30_000, 300_000))
-            count = len(SHAPES[name](300_000)) / 60
+            texts = [SHAPES[name](size)[:size] for size in (SHORT, LONG)]
+            runs = [[measure(browser, text) for text in texts] for _ in range(3)]
+            short, long = (
+                [min(figures) for figures in zip(*tries, strict=True)]
+                for tries in zip(*runs, strict=True)
+            )
+            count = LONG / 60
             cells = [f"{long[i] / count * 1e6:.0f}" for i in (0, 2)]
             cells += [f"{b / a:.1f}x" for a, b in zip(short, long, strict=True)]
             print("|", " | ".join([name, *cells]), "|", flush=True)

@@ -12,7 +12,8 @@ APPLY = """(root, patches) => {
       node.replaceData(start, count, insert);
       continue;
     }
-    const range = document.createRange();
+    // One for all: each live range slows every later change until it is collected.
+    const range = (globalThis.patchRange ??= document.createRange());
     range.setStart(node, start);
     range.setEnd(node, start + count);
     range.deleteContents();

@@ -40,6 +40,8 @@ Cheap ($), fair ($$), dear ($$$); $ to $$$$; $$ or $$$; $$-$$$; $/$$/$$$; $$ and
 $HOME/$USER, ${A}${B}, $(pwd)/$(date), $a$b, $x = $y + $z, "$a" "$@", $? and $!, $1,$2
 $this->a = $b; $_GET['a'].$_POST['b']; $env:PATH;$PWD, $a[$i], $$var and $$other
 =SUM($A$1:$B$9), A$1:B$2, $A1:$C1, $A:$A, Sheet1!$B$2
+5 $ x 3 = 15 $, $ 5 $ 6 and 10 $ 20 $
+3米*4米*5米, src/**/*.py and lib/*.js or lib/*/a
 The $ sign and the $ key
 a[1], f(x)[2], m[0][1], [0] and [1234]
 <sub class="a">b</sub>, <sup>never closed and a </kbd>
@@ -84,7 +86,18 @@ def test_real_syntax_still_counts(text, tag, marked):
 
 
 MATHS = [
-    *["$x$", "$2$", "$ r = 3 $", "$ x $", "$ \\pi r^2 $", "$ a + b $", "$x = 3 $", "$2x + 1$"],
+    *[
+        "$x$",
+        "$2$",
+        "$ r = 3 $",
+        "$ x $",
+        "$ AB $",
+        "$ -0.5 $",
+        "$ \\pi r^2 $",
+        "$ a + b $",
+        "$x = 3 $",
+        "$2x + 1$",
+    ],
     *["$a*b*c$", "$a_1 + b_1$", "$f(x)$", "$[a,b[$", "$|x|$", "$a<b>c$", "$\\$5$", "$15%$", "$-1$"],
     *["$\\cancel{x}$", "$\\cancelto{0}{x}$", "$ABCD$", "$x^*$", "$\\{1\\}$", "$1, 2, 3$", "$.5$"],
     *["\\(x\\)", "\\( a_1 * b_1 \\)", "$$x$$", "$$ a + b $$", "\\[ a = b \\]", "$$a\n= b$$"],

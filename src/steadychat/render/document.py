@@ -17,7 +17,7 @@ GROUP = 32
 """Top-level blocks after this many are wrapped in groups of this many."""
 FULL = {"tbody": 200, "ul": 100, "ol": 100, "blockquote": 100, "span": 12}
 """With this many children at a seam, an element ends and another of its kind continues it."""
-FULL_CELLS = 1_600
+FULL_CELLS = 1_000
 """A wide table is full with fewer rows, since its layout visits every cell."""
 
 _LINES = ' class="lines"'

@@ -21,6 +21,9 @@ _WORD = re.compile(r"\b(?:[a-zA-Z]{4,}|and|the|for|per|but|or|to|is|of|vs)\b|[\u
 _COMMAND = re.compile(r"\\(?:text|math|operator|begin|end)[a-z]*\{[^{}]*\}|\\[a-zA-Z]+")
 _PUNCTUATION_FIRST = re.compile(r"[)}@#?!,;:/'%]|\.\D|\*.")
 _ATTACHED = re.compile(r"\\[a-zA-Z]|\^|_(?:[\d{\\]|[a-z]$)")
+_TERM = re.compile(r" -?[A-Za-z\d][A-Za-z\d.]{0,5}[!%']? ")
+_AFTER_AMOUNT = re.compile(r"(?<=\d\s)")
+_BEFORE_AMOUNT = re.compile(r" \d")
 _NAME_FOLLOWS = re.compile(r"(?!(?:th|st|nd|rd|s)\b)[A-Za-z0-9_{]|\(\w")
 
 
@@ -73,7 +76,11 @@ def _is_inline_maths(text: str, found: re.Match[str]) -> bool:
     if (before.isascii() and before.isalnum()) or _NAME_FOLLOWS.match(text, found.end()):
         return bool(_ATTACHED.match(tex)) and tex == tex.strip()
     if tex != tex.strip():
-        return _is_operation(tex.strip())
+        # Beside a number, as in "5 $ x 3 = 15 $" or "$ 5 $ 6", a dollar is a currency.
+        if _AFTER_AMOUNT.match(text, found.start()) and "\\" not in tex:
+            return False
+        is_term = _TERM.fullmatch(tex) and not _BEFORE_AMOUNT.match(text, found.end())
+        return _is_operation(tex.strip()) or bool(is_term and not _WORD.search(tex))
     return bool(_TEX.search(tex)) or tex.isalpha() or not _has_prose(tex)
 
 

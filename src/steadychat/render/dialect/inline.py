@@ -24,7 +24,7 @@ ADDRESS = re.compile(
 _ORDINARY = re.compile(
     r"""(?: [^`\\~$<\]:_*]++ | \](?!:) | :(?!//) | _(?!_) | `[^`|\n]++`(?!`)
           | ://[a-zA-Z0-9./?=&\#-]*+(?=[\s)])
-          | (?<![^\s\u4e00-\u9fff]) (?: \*\*\w[\w\ ]*+(?<=\w)\*\* | \*\w[\w\ ]*+(?<=\w)\* )
+          | (?<![^\s\u4e00-\u9fff]) (?!\*\d) (?: \*\*\w[\w\ ]*+(?<=\w)\*\* | \*\w[\w\ ]*+(?<=\w)\* )
             (?=[^\W\d]|[\s.,，。])
           | (?<!\S)\*++ | \*++(?!\S) )*+""",
     re.X,
@@ -32,11 +32,14 @@ _ORDINARY = re.compile(
 _RUN = re.compile(r"(.)\1*+")
 _BAR = re.compile(r"(?<!\\)\|")
 _REST_OF_PATH = re.compile(r"(?:\\[*$]?(?!\*)|[\\\w.-])++")
-_NON_SPACE = re.compile(r"\S{0,200}+")
+_ESCAPES = re.compile(r"(?:\\[_*\\])++")
+_NON_SPACE = re.compile(r"\S{0,60}+")
 _PATH_EVIDENCE = re.compile(r"(?<![a-zA-Z])[A-Za-z]:\\|\\[^\W_]|[\w%~]\\\.[a-zA-Z]|(?<!\w)\.\.?\\")
 _DRIVE = re.compile(r"\b[A-Z]:(?:\\[\w ().-]++)++(?<=[\w)])\Z")
 _CJK = re.compile("[\u2e80-\ud7ff\uff00-\uffef]")
 _OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω²³%()\]]")
+# The star of 3米*4米, and those of src/**/*.py.
+_LITERAL_STARS = re.compile(r"(?<=\d[\u4e00-\u9fff])\*(?=\d)|(?<=/)(?:\*\*?(?=/)|\*(?=\.\w))")
 _DUNDER = re.compile(r"__(?:[a-z]+__(?=\.py|\(|/)|(?:init|main|name|file|dict|repr|pycache)__)")
 _TAG = re.compile(r"<(?:br ?/?|/?(?:sub|sup|kbd))>(?P<last>(?=[ \t]*+(?:\n|\Z)))?", re.I)
 _AUTOLINK = re.compile(r"<(?:(?:https?://|mailto:)[^\s<>]++|[\w.+-]{1,64}@[\w.-]++)>")
@@ -97,7 +100,8 @@ def _backslash(text: str, start: int) -> Edit:
     # Where every backslash is doubled, the writer has escaped them.
     is_path = _PATH_EVIDENCE.search(word.replace("\\\\", "/"))
     if not is_path and not _DRIVE.search(text, max(start - 100, 0), start):
-        return edit
+        escapes = _matched(_ESCAPES, text, start) or pair
+        return Edit(start + len(escapes), escapes)
     path = _matched(_REST_OF_PATH, text, start)
     name = path.rstrip("_") if word.startswith("_") else path  # Emphasis may close after it.
     return Edit(start + len(name), mask(name))
@@ -122,6 +126,8 @@ def _stars(text: str, start: int) -> Edit:
     """Between operands they are arithmetic: 2*3, w*h, x**2. In a**b**c they are not."""
     run = _matched(_RUN, text, start)
     end = start + len(run)
+    if _LITERAL_STARS.match(text, start):
+        return Edit(end, mask(run))
     left, right = text[start - 1], text[end]
     is_operator = run == "*" or (run == "**" and right.isdigit())
     if is_operator and left != "(" and right != ")" and all(map(_OPERAND.match, (left, right))):
@@ -180,7 +186,7 @@ def _matched(pattern: re.Pattern[str], text: str, start: int) -> str:
 
 
 def _word_before(text: str, end: int) -> str:
-    return _matched(_NON_SPACE, text[max(end - 100, 0) : end][::-1], 0)[::-1]
+    return _matched(_NON_SPACE, text[max(end - 60, 0) : end][::-1], 0)[::-1]
 
 
 _RULES: dict[str, Callable[[str, int], Edit]] = {
