@@ -125,6 +125,12 @@ def test_a_continued_reply_is_one_message(reader, rest):
     assert (reply.content, reply.status) == ("```py\nx = 1\n```", "complete")
 
 
+def test_what_follows_a_tool_call_does_not_continue_a_reply(reader):
+    call = gpt_message("assistant", "search()", recipient="browser")
+    chat = gpt_chat("Q", ended("Look", "interrupted"), call, "Found.")
+    assert reader.texts(chat) == ["Q", "Look", "Found."]
+
+
 def test_whole_replies_stay_apart_and_unfinished_ones_say_so(reader):
     replies = ended("One.", "stop"), ended("Tw", "interrupted"), gpt_message("user", "Q2")
     stored = reader.read(gpt_chat("Q", *replies, ended("Thr", "max_tokens")))

@@ -76,7 +76,7 @@ def attributes(markup: str) -> dict[str, str]:
     return dict(re.findall(r'(?<![\w-])([\w-]++)="([^"]*+)"', markup))
 
 
-def split_reasoning(reply: str) -> tuple[str, str]:
+def split_reasoning(reply: str, artifact_tag: str = "antArtifact") -> tuple[str, str]:
     """A reply's text and its reasoning. One with no such markup comes back untouched."""
     thoughts = []
     if think := THINK.match(reply):
@@ -86,12 +86,12 @@ def split_reasoning(reply: str) -> tuple[str, str]:
         return reply, paragraphs(*thoughts)
     pieces, start = [], 0
     for match in CODE_OR_TAG.finditer(reply):
-        if not match["tag"]:
+        if match["tag"] not in (artifact_tag, "antThinking", "details"):
             continue
         pieces.append(reply[start : match.start()].strip())
         start = match.end()
         named = attributes(match["attributes"])
-        if match["tag"].endswith("Artifact"):
+        if match["tag"] == artifact_tag:
             media_type = named.get("type") or named.get("contentType", "")
             language = named.get("language") or LANGUAGES.get(media_type, "")
             pieces.append(document(html.unescape(named.get("title", "")), match["body"], language))

@@ -1,4 +1,4 @@
-"""ChatGPT: a tree in which much is not talk, and text strewn with citation markers."""
+"""ChatGPT: a tree in which much is not talk, and in which one reply may be several nodes."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,6 +8,7 @@ from steadychat.model import Outcome
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, parse
 from steadychat.transfer.formats.chat import Chat, branch, key
+from steadychat.transfer.formats.chatgpt_markers import with_citations, without_writing_fences
 from steadychat.transfer.formats.entries import (
     LENGTH_LIMIT,
     Attachment,
@@ -16,20 +17,11 @@ from steadychat.transfer.formats.entries import (
     Omitted,
     Part,
     Thinking,
+    left_out,
     talk,
     text,
 )
 
-SIGNS = "†\ue200\ue201\ue202\ue203\ue204\ue205\ue206"  # Far quicker to look for than MARKER.
-MARKER = re.compile(
-    "(?P<space> ?)(?:\ue200(?P<span>[^\ue200\ue201]*+)\ue201|【[0-9:]++†[^【】\n]*+】)"
-    "|\ue200[\\w\ue202]*+|[\ue201-\ue206]",
-    re.ASCII,
-)
-CODE_OR_WRITING = re.compile(
-    markup.CODE + r"|^[ ]*+:::(?P<opener>writing(?:\{[^\n]*\})?)?[ \r]*+$",
-    re.DOTALL | re.MULTILINE,
-)
 REOPENED_FENCE = re.compile(r"\A\s*+`{3,}+[\w+#-]++\n")
 WIDGET_STATE = "The latest state of the widget is:"
 THINKING_LABELS = ("Thought", "Thinking", "Reason")
@@ -61,6 +53,8 @@ def _items(nodes: Iterable[Fields | Omitted]) -> Iterator[Item]:
             continue
         message = node.child("message")
         item, report = _message(message), _report(message)
+        if report and isinstance(item, Entry) and text(item.parts) == report:
+            reports.add(report)
         if item and (report in reports or isinstance(item, Entry)):
             yield item
         if report not in reports:
@@ -83,7 +77,7 @@ def _message(message: Fields) -> Item | None:
         return Entry("assistant", [Thinking(markup.paragraphs(*steps, text(_parts(content))))])
     recipient = message.text("recipient")
     if role == "assistant" and recipient.startswith("canmore.") and (canvas := _canvas(content)):
-        return Entry("assistant", [canvas], time)
+        return Entry("assistant", [canvas], time, former=[canvas])
     if role == "tool" or recipient not in ("", "all") or kind.startswith(TOOL_KINDS):
         return Omitted.TOOL
     if role not in ("user", "assistant"):
@@ -91,8 +85,13 @@ def _message(message: Fields) -> Item | None:
     if kind not in ("text", "multimodal_text") or "parts" not in content:
         return Omitted.UNKNOWN
     if role == "assistant":
-        parts = [_cite(p, metadata) if isinstance(p, str) else p for p in _parts(content)]
-        return Entry("assistant", parts, time, *_ending(message))
+        parts = _parts(content)
+        return Entry(
+            "assistant",
+            [with_citations(text(parts), metadata), *left_out(parts)],
+            time,
+            *_ending(message),
+        )
     files = metadata.children("attachments")
     others = (file for file in files if not file.text("mime_type").startswith("image/"))
     notes = (Attachment(file.text("name") or "file") for file in others)
@@ -129,21 +128,21 @@ def _report(message: Fields) -> str:
         return ""
     report = state.child("report_message")
     words = text(_parts(report.child("content"))) or state.text("report_message")
-    return _cite(words, report.child("metadata"))
+    return with_citations(words, report.child("metadata"))
 
 
 def _joined(items: Iterable[Item]) -> Iterator[Item]:
     """Makes one reply of a reply that was cut off and what "Continue generating" added to it."""
     run: list[Entry] = []
     for item in items:
-        if isinstance(item, Omitted):
-            yield item
-            continue
-        is_reply = item.role == "assistant" and item.former is None and text(item.parts).strip()
-        if run and not (is_reply and _is_cut_off(run[-1])):
+        is_piece = isinstance(item, Entry) and item.role == "assistant" and item.former is None
+        has_text = isinstance(item, Entry) and text(item.parts).strip()
+        # Hidden steps and thinking may lie between the pieces, but no tool call.
+        may_continue = is_piece or (not has_text and item is not Omitted.TOOL)
+        if run and not (may_continue and _is_cut_off(run[-1])):
             yield _reply(run)
             run = []
-        if is_reply:
+        if isinstance(item, Entry) and is_piece and has_text:
             run.append(item)
         else:
             yield item
@@ -163,26 +162,8 @@ def _reply(run: list[Entry]) -> Entry:
     for piece in pieces:  # A continuation may open again the code block that it is already in.
         kept.append(REOPENED_FENCE.sub("", piece) if fence else piece)
         fence = missing_closer(f"{fence}\n{kept[-1]}")
-    whole = _without_writing_fences("".join(kept))
+    whole = without_writing_fences("".join(kept))
     return Entry("assistant", [whole], run[0].created_at, run[-1].status, run[-1].reason, pieces)
-
-
-def _without_writing_fences(reply: str) -> str:
-    """A draft between `:::writing{…}` and `:::` was shown as text, under its subject or title."""
-    inside = False
-
-    def substitute(match: re.Match[str]) -> str:
-        nonlocal inside
-        if match["opener"]:
-            inside, named = True, markup.attributes(match["opener"])
-            heading = markup.bold(named.get("subject") or named.get("title", ""))
-            return heading and f"\n{heading}\n"
-        if inside and match[0].strip() == ":::":
-            inside = False
-            return ""
-        return match[0]
-
-    return CODE_OR_WRITING.sub(substitute, reply).strip("\n")
 
 
 def _canvas(content: Fields) -> str:
@@ -190,27 +171,3 @@ def _canvas(content: Fields) -> str:
     updates = (update.text("replacement") for update in call.children("updates"))
     body = markup.paragraphs(call.text("content"), *updates)
     return markup.document(call.text("name"), body, call.text("type").partition("/")[2])
-
-
-def _cite(reply: str, metadata: Fields) -> str:
-    """Puts a link or a name where the export has one for a marker, and removes the rest."""
-    references = metadata.children("content_references")
-    readable = {note.text("matched_text"): note.text("alt") for note in references}
-    for citation in metadata.children("citations"):  # Before 2025, sources were listed by offset.
-        start, end, source = (
-            citation.raw.get("start_ix"),
-            citation.raw.get("end_ix"),
-            citation.child("metadata"),
-        )
-        if isinstance(start, int) and isinstance(end, int) and source.text("url"):
-            readable[reply[start:end]] = f" (<{source.text('url')}>)"
-
-    def substitute(marker: re.Match[str]) -> str:
-        kind, _, rest = (marker["span"] or "").partition("\ue202")
-        words = readable.get(marker[0].lstrip(" "), "") if marker["space"] is not None else ""
-        if not words and kind.endswith("entity"):
-            entity = parse(rest)
-            words = str(entity[1]) if isinstance(entity, list) and len(entity) > 1 else ""
-        return words if words.startswith(" ") else words and marker["space"] + words
-
-    return MARKER.sub(substitute, reply) if any(sign in reply for sign in SIGNS) else reply

@@ -84,7 +84,9 @@ def _message(node: Fields) -> Item:
         url = urls.get(markup.attributes(match["attributes"]).get("card_id", ""))
         return f" ({markup.link(url)})" if url else ""
 
-    reply, inline = markup.split_reasoning(CODE_OR_CARD.sub(without_card, node.text("message")))
+    reply, inline = markup.split_reasoning(
+        CODE_OR_CARD.sub(without_card, node.text("message")), "xaiArtifact"
+    )
     agents = [agent.text("thinking_trace") for agent in node.children("agent_thinking_traces")]
     thoughts = dict.fromkeys([node.text("thinking_trace"), *agents, inline])
     parts: list[Part] = [reply, *files]
