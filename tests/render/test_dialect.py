@@ -223,8 +223,9 @@ def test_a_number_in_brackets_is_a_citation_only_in_prose():
 
 
 @pytest.mark.parametrize("written", ["- ![a](%s) z", "![a][1] z\n\n[1]: <%s>"])
-def test_an_embedded_image_of_any_size_is_an_image(written):
-    address = "data:image/png;base64," + "iVB+/w0K" * 20_000
+@pytest.mark.parametrize("kind", ["png", "jpeg;charset=utf-8"])
+def test_an_embedded_image_of_any_size_is_an_image(written, kind):
+    address = f"data:image/{kind};base64," + "iVB+/w0K" * 20_000
     root = render(written % address, size=13)
     assert [image.attributes for image in root.all("img")] == [{"src": address, "alt": "a"}]
     assert root.text == " z"

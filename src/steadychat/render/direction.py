@@ -2,8 +2,7 @@
 
 import re
 
-_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc\U0001e800-\U0001efff"
-RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 _NOT_LETTERS = re.compile(r"https?://\S+|[\W\d_]+")
 
 

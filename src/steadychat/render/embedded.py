@@ -4,9 +4,9 @@ import re
 
 from steadychat.render.dialect.masks import IMAGE_KEY
 
-_START = re.compile(r"data:image/[\w.+-]{1,20};base64,")
-_LONGEST_START = 40
-_DATA_END = re.compile(r"[^A-Za-z0-9+/=%]")
+_START = re.compile(r"data:image/[\w.+-]{1,20}(?:;[\w=.-]{1,40})?;base64,")
+_LONGEST_START = 80
+_DATA_END = re.compile(r"[^A-Za-z0-9+/=%_-]")
 _KEY = re.compile(rf"{IMAGE_KEY}(?:([0-9]{{1,9}}){IMAGE_KEY})?")
 
 

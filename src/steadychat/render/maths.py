@@ -21,7 +21,7 @@ _STRUCTURE = re.compile(r"[\\{^_]")
 _MACRO = re.compile(r"\\(?:[gex]?def|let|[a-z]{3,7}(?:command|environment))(?![a-zA-Z])")
 _ENCLOSED = r"\mathopen{{}%s}"
 _MACROS = {
-    # math-core's own versions of these hold a bare opening bracket.
+    # math-core lacks \cancelto, and its own versions of the others hold a bare opening bracket.
     "bra": _ENCLOSED % r"\langle" + "{#1}|",
     "ket": _ENCLOSED % "|" + r"{#1}\rangle",
     "braket": _ENCLOSED % r"\langle" + r"{#1}\rangle",
@@ -86,7 +86,7 @@ def without_delimiters(source: str) -> str:
 @lru_cache(maxsize=2_048)
 def formula(source: str) -> Node:
     """A formula written with its delimiters: typeset, or as it is if math-core does not know it."""
-    unconverted = Element("code", "", [source] if source else [])
+    unconverted = Element("code", "", [source])
     tex = without_delimiters(source)
     if len(_STRUCTURE.findall(tex)) > MAX_STRUCTURE or _MACRO.search(tex):
         return unconverted
