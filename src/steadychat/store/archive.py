@@ -5,6 +5,7 @@ one its messages are staged: they are stored, but no query finds them. A new con
 for as long. What a crash leaves staged is removed by the next import of it, or by `hidden.sweep`.
 """
 
+import itertools
 import time
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -22,6 +23,8 @@ from steadychat.store.open_conversation import OpenConversation, Row, as_convers
 from steadychat.store.schema import IS_SET_ASIDE, IS_VISIBLE, conversations
 
 TRANSACTION_SECONDS = 0.02
+GIVE_WAY_EVERY = 4
+"""A pause after every short conversation would take longer than storing it."""
 ATTEMPTS = 5
 POLL_SECONDS = 0.01
 STALE_AFTER = timedelta(seconds=5)
@@ -30,6 +33,7 @@ WRITTEN = ("last_seq", "length", "title", "folded_title", "updated_at")
 """The columns that adding messages changes."""
 UNSTAGED = {"staged_at": None, "staged_after": None, "staged_to": None}
 
+_first_transactions = itertools.count()
 _OWNED = sa.select(conversations).where(conversations.c.owner == sa.bindparam("owner"))
 _BY_ID = _OWNED.where(conversations.c.id == sa.bindparam("value"), IS_VISIBLE)
 _BY_KEY = _OWNED.where(conversations.c.source_key == sa.bindparam("value"))
@@ -83,7 +87,8 @@ class _Writer:
         plan = self._plan
         try:
             while True:
-                with self._store.transaction(in_background=bool(self._ahead)) as connection:
+                gives_way = bool(self._ahead) or next(_first_transactions) % GIVE_WAY_EVERY == 0
+                with self._store.transaction(in_background=gives_way) as connection:
                     if not self._open(connection):
                         break
                     if self._write_some():
