@@ -1,6 +1,7 @@
 """What the model is sent, and the summary that stands for the rest."""
 
 import asyncio
+import os
 import re
 from contextlib import closing
 
@@ -9,7 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steadychat import Reasoning, ReplyError
-from steadychat.memory.context import BYTES_PER_TOKEN, Budget
+from steadychat.memory.budget import Budget
+from steadychat.memory.context import build
+from steadychat.memory.prompt import BYTES_PER_TOKEN
+from steadychat.replies.responder import Refused
 from steadychat.replies.summariser import Summariser
 from steadychat.store import Store, cuts, history
 from steadychat.store.open_conversation import size_of
@@ -33,13 +37,13 @@ class Scribe:
 
     def context(self, session):
         with self.store.reading("ann", session) as conversation:
-            return self.budget.context(conversation)
+            return build(conversation, self.budget)
 
     def keep_up(self, session):
-        asyncio.run(self.summariser.keep_up("ann", session))
+        asyncio.run(self.summariser.keep_up("ann", session, self.budget))
 
     def catch_up(self, session):
-        while asyncio.run(self.summariser.advance("ann", session)):
+        while asyncio.run(self.summariser.advance("ann", session, self.budget)):
             pass
 
 
@@ -71,7 +75,7 @@ TEXTS = st.builds(
 @given(
     said=st.lists(st.tuples(TEXTS, st.sampled_from(["user", "assistant"])), max_size=8),
     question=TEXTS,
-    tokens=st.integers(350, 1500),
+    tokens=st.integers(380, 1500),
     system=st.sampled_from(["", "Be brief. " * 12]),
     padding=TEXTS,
 )
@@ -135,12 +139,36 @@ def test_a_summary_of_text_that_is_cut_during_the_call_is_not_used(store):
 def test_a_message_over_the_budget_is_excerpted_openly_and_then_summarised_whole(sqlite):
     session, scribe = seed(sqlite, ["".join(marked(20))]), Scribe(sqlite)
     context = scribe.context(session)
-    assert context.shortened
+    assert context.recent[0].omitted
     assert re.search(r"#1;.*characters left out.*#20;", context.messages[-1]["content"], re.S)
     assert 10 not in marks(context.messages)
     write(sqlite, session, "A")
     scribe.keep_up(session)
     assert marks(scribe.context(session).messages) == set(range(1, 21))
+
+
+def test_a_refused_batch_does_not_stop_the_summary(sqlite):
+    def refuse_one():
+        if len(scribe.prompts) == 2:
+            raise Refused("No.")
+
+    session, scribe = seed(sqlite, marked(40)), Scribe(sqlite)
+    scribe.meanwhile = refuse_one
+    scribe.catch_up(session)
+    assert set(range(1, 41)) - marks(scribe.context(session).messages) == {6, 7, 8, 9, 10}
+
+
+def test_most_of_a_prompt_repeats_the_start_of_the_last(sqlite):
+    session, scribe, prompts = seed(sqlite, marked(40, 1500)), Scribe(sqlite, 16_000), []
+    scribe.catch_up(session)
+    for n in range(30):
+        write(sqlite, session, f"Question {n}", "user")
+        *before, question = (m["content"] for m in scribe.context(session).messages)
+        prompts.append("".join([*before, f"{n:06}" * 1000, question]))  # Room for recalled text.
+        write(sqlite, session, f"{n:04}" * 500)
+        scribe.keep_up(session)
+    repeated = sum(len(os.path.commonprefix(prompts[n : n + 2])) for n in range(29))  # noqa: RUF071
+    assert repeated / sum(map(len, prompts[1:])) > 0.6
 
 
 def test_a_failed_call_leaves_the_summary_where_it_was(sqlite, caplog):
@@ -157,7 +185,9 @@ def test_a_failed_call_leaves_the_summary_where_it_was(sqlite, caplog):
 
 def test_a_reply_that_ends_during_a_summary_gets_its_own_calls(sqlite):
     async def two_replies():
-        await asyncio.gather(*(scribe.summariser.keep_up("ann", session) for _ in range(2)))
+        await asyncio.gather(
+            *(scribe.summariser.keep_up("ann", session, scribe.budget) for _ in range(2))
+        )
 
     session, scribe = seed(sqlite, marked(60)), Scribe(sqlite)
     asyncio.run(two_replies())

@@ -60,6 +60,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answers = list(answers) or [says("Hello, ", "world.")]
         self.requests = []
+        self.pages = {}
         self.left = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
@@ -75,6 +76,10 @@ class MockModel(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self._play(Answer([json.dumps(page).encode()], 200 if page else 404))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))

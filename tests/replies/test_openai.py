@@ -6,6 +6,7 @@ import subprocess
 import sys
 import traceback
 from base64 import b64encode
+from contextlib import aclosing
 
 import pytest
 
@@ -144,6 +145,7 @@ def test_reads_may_split_lines_and_characters_anywhere():
         delta(reasoning="Hm", reasoning_content="Hm", reasoning_details=[{"text": "Hm"}]),
         delta(reasoning_details=[{"summary": "Hm"}, {"data": "encrypted"}]),
         delta("<think>Hm</think>"),
+        delta([{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}]),
         delta("<think>Hm</think>", reasoning_content="Hm"),
     ],
 )
@@ -162,12 +164,15 @@ def test_text_before_a_lone_closer_was_reasoning():
         ([delta(finish="content_filter"), DONE], "content filter"),
         ([STOP, delta(finish="content_filter"), DONE], "content filter"),
         ([delta(finish="insufficient_system_resource")], "capacity"),
+        ([delta(finish="content_filter: RECITATION")], "content filter"),
+        ([delta(finish="model_length")], "length limit"),
+        ([delta(finish="novel")], "novel"),
         ([delta(finish="tool_calls")], "tool"),
         ([delta("")], "before it was finished"),
         ([DONE], "before it was finished"),
         ([BREAK], "broke during the reply"),
         ([b"data: {oops\n\n"], "could not be read"),
-        ([delta(["part"])], "content is not text"),
+        ([delta(7)], "content is not text"),
         ([{"error": {"message": "GPU fell over"}}, DONE], "GPU fell over"),
         ([STOP, {"error": "GPU fell over"}], "GPU fell over"),
         ([{"object": "error", "message": "GPU fell over"}], "GPU fell over"),
@@ -189,6 +194,8 @@ def test_a_bad_ending_keeps_the_text_names_the_cause_and_is_not_retried(ending, 
         (says("<think>Hm</think>"), "empty answer"),
         (says("Hm.</think>\n"), "empty answer"),
         (says("<think>Hm", finish="length"), "while thinking"),
+        (streams(b'[{"error": {"message": "No GPU"}}]'), "It said: No GPU"),
+        (refuses(400, "Provider error", metadata={"raw": "No GPU"}), "It said: No GPU"),
         (streams(b"<html>Welcome</html>"), "--base-url"),
     ],
 )
@@ -237,6 +244,15 @@ def test_an_unreachable_server_is_named_without_its_login():
     assert str(error).startswith(f"Could not reach the model server at http://{host}: ")
 
 
+def test_a_wait_says_what_for_and_how_long():
+    async def first():
+        async with aclosing(OpenAIResponder("m", model.url)(TURN)) as chunks:
+            return (await anext(chunks)).text
+
+    with MockModel(Answer([b"Later"], 429, {"retry-after": "100"})) as model:
+        assert asyncio.run(first()).endswith("rate limit was reached. Trying again in 100 s.")
+
+
 def test_keep_alives_are_not_progress():
     assert "stopped answering" in str(ask(streams(HANG), timeout=0.2)[1])
 
@@ -265,10 +281,11 @@ def test_a_refused_form_of_request_is_changed_once_and_remembered(refusal, field
 
 @pytest.mark.parametrize(("read", "warned"), [(4096, True), (8000, False), (0, False)])
 @pytest.mark.parametrize("text", ["word " * 8000, "你好" * 8000], ids=["English", "Chinese"])
-def test_silently_dropped_text_is_logged(caplog, text, read, warned):
+def test_silently_dropped_text_is_noted(text, read, warned):
     turn = Turn([{"role": "user", "content": text}], "u", "s")
-    ask(streams(delta("Hi"), STOP, {"choices": [], "usage": {"prompt_tokens": read}}), turn=turn)
-    assert ("dropped the rest" in caplog.text) is warned
+    usage = {"choices": [], "usage": {"prompt_tokens": read}}
+    chunks, *_ = ask(streams(delta("Hi"), STOP, usage), turn=turn)
+    assert ("dropped the rest" in str(chunks)) is warned
 
 
 @pytest.mark.parametrize("echo", [KEY, f"Bearer%20{KEY[:18]}", "sk-te***w7Rk", "ending w7Rk."])

@@ -23,6 +23,8 @@ def split(pieces):
     ("text", "reasoning", "answer"),
     [
         ("<think>Hm.</think>\n\nYes.", "Hm.", "Yes."),
+        ("<thinking>Hm.</thinking>Yes.", "Hm.", "Yes."),
+        ("<thought>Hm.</thought>Yes.", "Hm.", "Yes."),
         ("\n<think></think>Yes.", "", "Yes."),
         ("<think>Cut off </thi", "Cut off </thi", ""),
         ("<think>Is `</think>` a tag?</think>Yes.", "Is `</think>` a tag?", "Yes."),

@@ -31,12 +31,12 @@ def ask(chunks, *contents, **options):
     asyncio.run(read())
 
 
-def test_a_real_model_streams_an_answer_from_the_context(caplog):
+def test_a_real_model_streams_an_answer_from_the_context():
     chunks = []
     ask(chunks, "My cat is called Biscuit.", "Noted.", "What is my cat called?")
     assert len(chunks) > 1
     assert "Biscuit" in "".join(chunk for chunk in chunks if isinstance(chunk, str))
-    assert "dropped" not in caplog.text
+    assert "dropped" not in str(chunks)
 
 
 def test_a_real_cut_off_keeps_its_text():

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from steadychat import ReplyError
-from steadychat.memory.context import Budget
+from steadychat.memory.budget import Budget
 from steadychat.model import MAX_MESSAGE_CHARACTERS
 from steadychat.replies import heartbeat
 from steadychat.replies.chunks import stream

@@ -1,6 +1,9 @@
 """The server with an OpenAI-compatible model behind it."""
 
 import logging
+import sys
+
+import pytest
 
 from steadychat import OpenAIResponder
 from steadychat.testing import conversation
@@ -35,6 +38,52 @@ def test_each_failure_shows_as_what_it_is_and_never_with_the_key(launch, caplog)
             assert (reply["status"], reason in reply["reason"]) == ("failed", True), reply
     shown = api.get(f"{api.address}/c/{session}").text + api.get(f"/sessions/{session}/export").text
     assert "hunter2" not in shown + caplog.text
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/v1/models": {"data": [{"id": "m", "max_model_len": 2048}]}},
+        {"/props": {"default_generation_settings": {"n_ctx": 2048}}},
+        {"/api/ps": {"models": [{"name": "m:latest", "context_length": 2048}]}},
+    ],
+)
+def test_the_budget_follows_the_server(launch, pages):
+    with MockModel() as mock:
+        mock.pages = pages
+        _, api = launch(responder(mock))
+        assert api.read("/context", session_id=api.new())["context_tokens"] == 1536
+
+
+def test_an_overflow_is_tried_again_shorter_and_the_question_says_so(launch):
+    with MockModel(refuses(400, "maximum context length is 4096"), says("A")) as mock:
+        chat, api = launch(responder(mock))
+        api.say(session := api.new(), "word " * 4000)
+        assert api.reply(session)["status"] == "complete"
+    assert chat.read(session).items[0].omitted > 10_000
+
+
+def test_a_reply_does_not_queue_behind_a_summary(launch):
+    with MockModel(streams(HANG)) as mock:
+        _, api = launch(
+            lambda turn: [str(mock.left.wait(20))] if mock.requests else ["A"],
+            summarise=responder(mock),
+            context_tokens=400,
+        )
+        api.say(session := api.new(), "word " * 400)
+        eventually(lambda: mock.requests)
+        api.say(session)
+        assert api.reply(session)["content"] == "True"
+
+
+def test_a_responder_that_exits_fails_only_its_reply_and_the_next_question_stands_alone(launch):
+    turns = []
+    _, api = launch(lambda turn: (turns.append(turn), sys.exit()))
+    session = api.new()
+    for question in ("Delete it", "Weather?"):
+        api.say(session, question)
+        assert "error on the server" in api.reply(session)["reason"]
+    assert turns[1].messages[-1]["content"] == "Weather?"
 
 
 def test_an_unreachable_model_is_named_and_the_question_kept(launch):

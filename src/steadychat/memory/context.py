@@ -1,115 +1,121 @@
-"""What the model sees: a summary, then the latest messages word for word, within a budget.
+"""What the model is sent: named sections in order, with what changes least coming first.
 
-Sizes are UTF-8 bytes, at three to a token: a little cautious for English, about right for code
-and Chinese, and the same for every model.
+The request and the reader's "What the model sees" are both made from one `ModelContext`.
 """
 
 import math
 from dataclasses import dataclass
+from itertools import tee
 
-from steadychat.replies.responder import ContextMessage
+from steadychat.memory.budget import Budget as Budget
+from steadychat.memory.prompt import ContextMessage, head, join_neighbours
+from steadychat.memory.recent import Recent, fitting, from_step
 from steadychat.store import OpenConversation, passages
 from steadychat.store.open_conversation import size_of
-from steadychat.store.passages import Passage, Summary
+from steadychat.store.passages import Summary
 
-BYTES_PER_TOKEN = 3
-MIN_EXCERPT = 300
-SUMMARY_FRAMING = 480
-"""What a summarising call holds besides the summary so far and the new part."""
 SUMMARY_HEADING = "Summary of the earlier conversation:\n"
-GAP = "\n\n[… {:,} characters left out to fit the context …]\n\n"
 OPENER = "[The conversation so far:]"
+NO_REPLY = "[No reply.]"
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    name: str
+    messages: list[ContextMessage]
+
+    @property
+    def size(self) -> int:
+        return sum(size_of(message["content"]) for message in self.messages)
 
 
 @dataclass(frozen=True, slots=True)
 class ModelContext:
-    """The context as it stands, for the model and for a reader who asks."""
-
+    sections: list[Section]
+    """Only those that hold something."""
     summary: Summary
-    verbatim: list[Passage]
-    shortened: bool
-    """The oldest of `verbatim` is too long to fit, and only part of it is sent."""
-    messages: list[ContextMessage]
-    calls_to_catch_up: int
+    """The one that is sent, which is not always the newest."""
+    recent: list[Recent]
+    """Oldest first, ending in the question if there is one."""
+    unsummarised: int
+    """The bytes that the newest summary must gain, to cover what the next question pushes out."""
+
+    @property
+    def messages(self) -> list[ContextMessage]:
+        """One system message at most, then turns from the user's. The question stands alone."""
+        before = [m for s in self.sections if s.name != "question" for m in s.messages]
+        question = [m for s in self.sections if s.name == "question" for m in s.messages]
+        return join_neighbours(before) + question
 
     @property
     def uncovered(self) -> range:
         """The positions of messages that are neither summarised nor sent."""
-        if not self.verbatim or self.summary.end >= self.verbatim[0].start:
+        if not self.recent or self.summary.end >= self.recent[0].passage.start:
             return range(0)
-        return range(self.summary.whole_messages + 1, self.verbatim[0].position)
+        return range(self.summary.whole_messages + 1, self.recent[0].passage.position)
+
+    def calls_to_catch_up(self, budget: Budget) -> int:
+        return math.ceil(self.unsummarised / budget.batch_size)
 
 
-class Budget:
-    def __init__(self, tokens: int | None, system_prompt: str, summarising: bool) -> None:
-        tokens = 8000 if tokens is None else tokens
-        total = tokens * BYTES_PER_TOKEN
-        self.tokens = tokens
-        self.system_prompt = system_prompt
-        self.summarising = summarising
-        self.summary_size = total // 5
-        self.batch_size = min(total // 2, total - self.summary_size - SUMMARY_FRAMING)
-        """How much of the conversation one summarising call reads."""
-        self._room = total - size_of(system_prompt) - size_of(OPENER) - len(SUMMARY_HEADING) - 2
-        if self._room - self.summary_size < 2 * MIN_EXCERPT:
-            raise ValueError(f"A context of {tokens} tokens leaves no room for the conversation.")
-
-    def context(self, conversation: OpenConversation) -> ModelContext:
-        summary = passages.summary(conversation) if self.summarising else Summary()
-        text = head(summary.text, self.summary_size)
-        room = left = self._room - len(text.encode())
-        verbatim: list[Passage] = []
-        texts: list[str] = []
-        shortened = False
-        for passage in passages.walk(conversation):
-            size = passage.end - passage.start
-            shortened = size > left and left >= MIN_EXCERPT and (len(verbatim) < 2 or size > room)
-            if size <= left or shortened:
-                verbatim.append(passage)
-                texts.append(_excerpt(passage.content, left) if shortened else passage.content)
-            if size > left:
-                break
-            left -= size
-        # Only a conversation that does not fit whole needs its summary.
-        whole = bool(verbatim) and verbatim[-1].position == 1 and not shortened
-        system = [self.system_prompt, SUMMARY_HEADING + text if text and not whole else ""]
-        spoken = [
-            ContextMessage(role=p.role, content=t) for p, t in zip(verbatim, texts, strict=True)
-        ]
-        messages = _for_any_template("\n\n".join(filter(None, system)), spoken[::-1])
-        return ModelContext(
-            summary, verbatim[::-1], shortened, messages, self._calls(summary, verbatim)
-        )
-
-    def _calls(self, summary: Summary, newest_first: list[Passage]) -> int:
-        """The summary keeps ahead of need: it covers what the next question would push out."""
-        if not self.summarising or not newest_first:
-            return 0
-        end, spare = newest_first[0].end, (self._room - self.summary_size) * 3 // 4
-        target = min((p.start for p in newest_first if end - p.start <= spare), default=end)
-        return max(0, math.ceil((target - summary.end) / self.batch_size))
+def build(
+    conversation: OpenConversation, budget: Budget, question_id: str | None = None
+) -> ModelContext:
+    """The context that ends with a question, or else with the latest message."""
+    last_seq = conversation.find(question_id).seq if question_id else conversation.row.last_seq
+    read, again = tee(map(Recent.of, passages.walk(conversation, last_seq)))
+    recent = fitting(read, budget.room, budget)
+    newest_first = [next(again) for _ in recent]
+    summary, unsummarised = Summary(), 0
+    if budget.summarising and recent:
+        summaries = passages.summaries_from(conversation, recent[0].passage.start)
+        unsummarised = max(0, _needed_next(newest_first, budget) - summaries[-1].end)
+        if _lost_before(recent):
+            summary, recent = _with_summary(summaries, newest_first, budget)
+    else:
+        recent = from_step(recent, budget)
+    sections = [
+        Section("system_prompt", _system(budget.system_prompt)),
+        Section("summary", _system(summary.text and SUMMARY_HEADING + summary.text)),
+        *_turns(recent),
+    ]
+    return ModelContext([s for s in sections if s.messages], summary, recent, unsummarised)
 
 
-def head(text: str, size: int) -> str:
-    return text.encode()[:size].decode(errors="ignore")
+def _lost_before(recent: list[Recent]) -> int:
+    """The place in the conversation, in bytes, from which everything is sent whole."""
+    return recent[0].passage.end if recent[0].omitted else recent[0].passage.start
 
 
-def _excerpt(text: str, size: int) -> str:
-    half = (size - size_of(GAP.format(len(text)))) // 2
-    start, end = head(text, half), text.encode()[-half:].decode(errors="ignore")
-    return start + GAP.format(len(text) - len(start) - len(end)) + end
+def _with_summary(
+    summaries: list[Summary], newest_first: list[Recent], budget: Budget
+) -> tuple[Summary, list[Recent]]:
+    """The oldest summary that meets the messages, so that the two change in the same turn."""
+    size = min(budget.summary_size, max(len(summary.text.encode()) for summary in summaries))
+    fit = fitting(newest_first, budget.room - size, budget)
+    recent = from_step(fit, budget)
+    summary = next((s for s in summaries if s.end >= _lost_before(recent)), summaries[-1])
+    if summary.end < recent[0].passage.start:  # The summary is behind, so the step must wait.
+        recent = [message for message in fit if message.passage.end > summary.end]
+    return summary._replace(text=head(summary.text, size)), recent
 
 
-def _for_any_template(system: str, spoken: list[ContextMessage]) -> list[ContextMessage]:
-    """Many chat templates demand one leading system message, then strict turns from the user."""
-    messages: list[ContextMessage] = []
-    for message in spoken:
-        if not message["content"].strip():
-            continue
-        if messages and messages[-1]["role"] == message["role"]:
-            messages[-1]["content"] += "\n\n" + message["content"]
-        else:
-            messages.append(message)
-    if messages and messages[0]["role"] == "assistant":
-        messages.insert(0, {"role": "user", "content": OPENER})
-    return [{"role": "system", "content": system}, *messages] if system else messages
+def _needed_next(newest_first: list[Recent], budget: Budget) -> int:
+    """How far the summary must reach if the next question takes a quarter of the room."""
+    room = (budget.room - budget.summary_size) * 3 // 4
+    return _lost_before(from_step(fitting(newest_first, room, budget), budget))
+
+
+def _system(text: str) -> list[ContextMessage]:
+    return [{"role": "system", "content": text}] if text else []
+
+
+def _turns(recent: list[Recent]) -> list[Section]:
+    """Strict chat templates want turns that alternate from the user's, so gaps get stand-ins."""
+    turns = [ContextMessage(role=m.passage.role, content=m.text) for m in recent]
+    question = [turns.pop()] if turns and turns[-1]["role"] == "user" else []
+    if turns and turns[0]["role"] == "assistant":
+        turns.insert(0, {"role": "user", "content": OPENER})
+    if turns and turns[-1]["role"] == "user":
+        turns.append({"role": "assistant", "content": NO_REPLY})
+    return [Section("recent", turns), Section("question", question)]

@@ -1,13 +1,18 @@
-"""Turns whatever a responder is, and whatever it yields, into one shape."""
+"""Turns whatever a responder is, and whatever it yields or raises, into one shape."""
 
 import asyncio
 import contextvars
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+import inspect
+import threading
+from collections.abc import AsyncGenerator, AsyncIterable, Callable
+from concurrent.futures import Future
 from contextlib import aclosing
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from steadychat.model import MAX_MESSAGE_CHARACTERS
 from steadychat.replies.responder import (
+    Caveat,
     Chunk,
     Reasoning,
     ReplyError,
@@ -19,18 +24,41 @@ from steadychat.replies.responder import (
 from steadychat.store.open_conversation import clean
 from steadychat.store.running_replies import StoredChunk
 
+T = TypeVar("T")
+
+MAX_LINE_CHARACTERS = 1000
+
 
 async def stream(responder: Responder, turn: Turn) -> AsyncGenerator[StoredChunk]:
-    """Their text can be stored as it is, and adds up to no more than a message may hold."""
-    chunks, room = responder(turn), MAX_MESSAGE_CHARACTERS
-    source = _direct(chunks) if isinstance(chunks, AsyncIterable) else _threaded(chunks)
-    async with aclosing(source):
-        async for chunk in source:
-            kind, text = _stored(chunk)
-            if text or kind in ("status", "was_reasoning"):
-                yield kind, clean(text[:room])
-            if (room := room - len(text)) < 0:
-                raise ReplyError(f"The reply passed {MAX_MESSAGE_CHARACTERS:,} characters.")
+    """The chunks can be stored as they are, and add up to no more than a message may hold.
+
+    Whatever the responder raises comes out as an `Exception`, which ends only this reply.
+    """
+    room = MAX_MESSAGE_CHARACTERS
+    is_async = any(map(inspect.isasyncgenfunction, (responder, type(responder).__call__)))
+    try:
+        source = _direct(responder(turn)) if is_async else _threaded(responder, turn)  # type: ignore[arg-type]
+        async with aclosing(source):
+            async for chunk in source:
+                kind, text = _stored(chunk)
+                if kind not in ("text", "reasoning"):
+                    yield kind, clean(text[:MAX_MESSAGE_CHARACTERS])
+                elif text:
+                    yield kind, clean(text[:room])
+                    if (room := room - len(text)) < 0:
+                        raise ReplyError(f"The reply passed {MAX_MESSAGE_CHARACTERS:,} characters.")
+    except (Exception, GeneratorExit):
+        raise
+    except BaseException as error:
+        task = asyncio.current_task()
+        if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
+            raise
+        raise RuntimeError(f"The responder raised {type(error).__name__}.") from error
+
+
+def bounded(line: str) -> str:
+    """A reason, which the page shows whole."""
+    return line if len(line) <= MAX_LINE_CHARACTERS else line[: MAX_LINE_CHARACTERS - 1] + "…"
 
 
 def _stored(chunk: Chunk) -> StoredChunk:
@@ -39,6 +67,8 @@ def _stored(chunk: Chunk) -> StoredChunk:
             return "text", chunk
         case Reasoning(str(text)):
             return "reasoning", text
+        case Caveat(text):
+            return "caveat", text
         case Status(str(text)):
             return "status", text
         case WasReasoning():
@@ -56,18 +86,49 @@ async def _direct(chunks: AsyncIterable[Chunk]) -> AsyncGenerator[Chunk]:
             await chunks.aclose()
 
 
-async def _threaded(chunks: Iterable[Chunk]) -> AsyncGenerator[Chunk]:
-    """Gives the generator one thread of its own, as thread-bound database connections need."""
-    iterator, context, end = iter(chunks), contextvars.copy_context(), Status("")
-    thread, loop = ThreadPoolExecutor(1, "steadychat-responder"), asyncio.get_running_loop()
-
-    def step() -> Chunk:
-        return next(iterator, end)
-
+async def _threaded(responder: Responder, turn: Turn) -> AsyncGenerator[Chunk]:
+    """Any plain function may block, also before it returns its iterator."""
+    thread, iterator, end = _OwnThread(), None, Status("")
     try:
-        while (chunk := await loop.run_in_executor(thread, context.run, step)) is not end:
-            yield chunk
+        chunks = await thread.run(lambda: responder(turn))
+        if not isinstance(chunks, AsyncIterable):
+            iterator = steps = await thread.run(lambda: iter(chunks))
+            while (chunk := await thread.run(lambda: next(steps, end))) is not end:
+                yield chunk
+            return
     finally:
-        if close := getattr(iterator, "close", None):
-            thread.submit(context.run, close)
-        thread.shutdown(wait=False)
+        thread.finish(getattr(iterator, "close", lambda: None))
+    async with aclosing(_direct(chunks)) as source:
+        async for chunk in source:
+            yield chunk
+
+
+class _OwnThread:
+    """One thread for a whole reply, as thread-bound database connections need.
+
+    It is a daemon, unlike an executor's, so a responder that blocks cannot keep the process alive.
+    """
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[tuple[Callable[[], object], Future[Any]] | None] = SimpleQueue()
+        run = contextvars.copy_context().run
+        threading.Thread(None, run, "steadychat-responder", [self._work], daemon=True).start()
+
+    def run(self, job: Callable[[], T]) -> asyncio.Future[T]:
+        future: Future[T] = Future()
+        self._jobs.put((job, future))
+        return asyncio.wrap_future(future)
+
+    def finish(self, last_job: Callable[[], object]) -> None:
+        self._jobs.put((last_job, Future()))
+        self._jobs.put(None)
+
+    def _work(self) -> None:
+        for job, future in iter(self._jobs.get, None):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(job())
+                except StopIteration as error:  # An asyncio future refuses it, and never ends.
+                    future.set_exception(RuntimeError(repr(error)))
+                except BaseException as error:
+                    future.set_exception(error)

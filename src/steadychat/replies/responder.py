@@ -2,12 +2,8 @@
 
 from collections.abc import AsyncIterable, Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypedDict
 
-
-class ContextMessage(TypedDict):
-    role: Literal["system", "user", "assistant"]
-    content: str
+from steadychat.memory.prompt import ContextMessage
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +29,10 @@ class Status:
     text: str
 
 
+class Caveat(Status):
+    """A status that stays with the finished reply: the model did not read all of its prompt."""
+
+
 @dataclass(frozen=True, slots=True)
 class WasReasoning:
     """Says that all the answer text so far was reasoning; the answer starts again from nothing."""
@@ -40,6 +40,14 @@ class WasReasoning:
 
 class ReplyError(Exception):
     """Fails a reply with a reason that the reader sees. Other exceptions are only logged."""
+
+
+class Overflow(ReplyError):
+    """The prompt was too long for the model."""
+
+
+class Refused(ReplyError):
+    """The model or its filter rejects this text, so asking again will not help."""
 
 
 Chunk = str | Reasoning | WasReasoning | Status

@@ -11,7 +11,7 @@ from steadychat.store import changes
 from steadychat.store.open_conversation import OpenConversation, new_id
 from steadychat.store.schema import conversations, reply_chunks, running_replies
 
-StoredChunk = tuple[Literal["text", "reasoning", "status", "was_reasoning"], str]
+StoredChunk = tuple[Literal["text", "reasoning", "status", "caveat", "was_reasoning"], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,14 +91,18 @@ def chunks(conversation: OpenConversation, reply_id: str, start: int = 0) -> lis
 
 def assemble(stored: Iterable[StoredChunk]) -> tuple[str, str]:
     """The answer and the reasoning."""
-    texts: dict[str, list[str]] = {"text": [], "reasoning": [], "status": []}
+    texts: dict[str, list[str]] = {"text": [], "reasoning": []}
     for kind, text in stored:
         if kind == "was_reasoning":
             texts["reasoning"] += texts["text"]
             texts["text"] = []
-        else:
+        elif kind in texts:
             texts[kind].append(text)
     return "".join(texts["text"]), "".join(texts["reasoning"])
+
+
+def caveat(stored: Iterable[StoredChunk]) -> str | None:
+    return next((text for kind, text in stored if kind == "caveat"), None)
 
 
 def end(
@@ -117,7 +121,9 @@ def end(
         is None
     ):
         return None
-    content, reasoning = assemble(chunks(conversation, reply_id) if whole is None else whole)
+    stored = chunks(conversation, reply_id) if whole is None else whole
+    content, reasoning = assemble(stored)
+    reason = reason or caveat(stored)
     conversation.connection.execute(sa.delete(running_replies).where(this))
     if status == "complete" and not content.strip():
         status, reason = "failed", "The model gave an empty answer."

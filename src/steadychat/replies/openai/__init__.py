@@ -2,25 +2,32 @@
 
 import asyncio
 import json
-import logging
 import os
-import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from steadychat.replies.openai.events import Reply, parse_events
-from steadychat.replies.openai.server import NO_SYSTEM_ROLE, Server, ServerError
-from steadychat.replies.responder import Chunk, ContextMessage, ReplyError, Turn
+from steadychat.memory.prompt import ContextMessage, join_neighbours
+from steadychat.replies.openai.events import Completion, parse_events
+from steadychat.replies.openai.limits import ServerLimits
+from steadychat.replies.openai.server import NO_SYSTEM_ROLE, TOO_LONG, Server, ServerError
+from steadychat.replies.openai.waiting import (
+    BACKOFF_SECONDS,
+    MAX_PAUSE_SECONDS,
+    Pause,
+    patiently,
+    retry_after,
+)
+from steadychat.replies.responder import Caveat, Chunk, Overflow, ReplyError, Status, Turn
 
 if TYPE_CHECKING:
     from httpx2 import Response
     from openai import AsyncOpenAI
 
-log = logging.getLogger(__name__)
-
-# Short words, runs of punctuation and pairs of CJK characters: about one token each, or more.
-TOKEN = re.compile(r"[\u2e80-\ud7ff]{1,2}|[^\W\u2e80-\ud7ff]{1,12}|[^\w\s]+")
+DROPPED = (
+    "The model server read only {:,} tokens of the conversation and dropped the rest. "
+    "The next request will be shorter."
+)
 
 
 class OpenAIResponder:
@@ -33,58 +40,84 @@ class OpenAIResponder:
     def __init__(
         self,
         model: str,
-        *,
         base_url: str | None = None,
+        *,
         api_key: str | None = None,
         timeout: float = 600,
         **options: Any,
     ) -> None:
+        if not timeout > 0:
+            raise ValueError("The timeout must be more than 0 seconds.")
         self.model = model
         self._server = Server(
             base_url or os.environ.get("OPENAI_BASE_URL"),
             os.environ.get("OPENAI_API_KEY", "") if api_key is None else api_key,
+            options.pop("extra_headers", {}),
         )
         self._timeout = timeout
-        self._headers = options.pop("extra_headers", {})
         extra_body = options.pop("extra_body", {})
         self._options = {"stream_options": {"include_usage": True}, **options, **extra_body}
         json.dumps(self._options)  # An option that cannot be sent fails now, not at every reply.
         self._system_role = True
+        longest = self._options.get("max_tokens") or self._options.get("max_completion_tokens")
+        reply_tokens = longest if isinstance(longest, int) and longest > 0 else None
+        self.limits = ServerLimits(self._server, model, reply_tokens)
 
     def __repr__(self) -> str:
         return f"<OpenAIResponder {self.model} at {self._server.origin}>"
 
     async def __call__(self, turn: Turn) -> AsyncGenerator[Chunk, None]:
-        reply, failure = Reply(), None
+        if self.limits.would_overflow(turn):
+            self.limits.overflowed(turn)
+            raise Overflow(TOO_LONG)
+        completion, failure = Completion(), None
         try:
-            async with aclosing(self._events(turn.messages)) as events:
+            # A client's connections belong to one event loop, so each reply has its own client.
+            async with (
+                await asyncio.to_thread(self._server.client) as client,
+                aclosing(patiently(self._events(client, turn.messages), self._timeout)) as events,
+            ):
                 async for event in events:
-                    for chunk in reply.read(event):
+                    for chunk in [event] if isinstance(event, Status) else completion.read(event):
                         yield chunk
         except ServerError as error:
-            failure = error.reason(self._server)
+            failure = error.as_reply_error(self._server)
+            if isinstance(failure, Overflow):
+                self.limits.overflowed(turn, str(error.body))
         except Exception as error:  # Any of them may quote a credential, so none gets out.
-            if not reply.finish_reason:
-                failure = self._server.explain(error, mid_reply=reply.begun)
-        for chunk in reply.flush():
+            if not completion.finish_reason:
+                failure = ReplyError(self._server.explain(error, mid_reply=completion.begun))
+        for chunk in completion.flush():
             yield chunk
-        _warn_of_dropped_text(turn.messages, reply.prompt_tokens)
-        if failure := failure or reply.failure():
-            raise ReplyError(failure)  # Outside the handlers, so that nothing is chained to it.
+        if not self.limits.read_whole(turn, completion.prompt_tokens):
+            yield Caveat(DROPPED.format(completion.prompt_tokens))
+        if failure := failure or completion.failure(self._server):
+            raise failure  # Outside the handlers, so that nothing is chained to it.
 
-    async def _events(self, messages: list[ContextMessage]) -> AsyncGenerator[object, None]:
-        # A client's connections belong to one event loop, so each reply has its own client.
-        async with (
-            await asyncio.to_thread(self._server.client, self._timeout) as client,
-            aclosing(await self._open(client, messages)) as response,
-            aclosing(parse_events(response)) as events,
-        ):
-            while True:
-                # The client's own timeout would count keep-alives as progress.
-                async with asyncio.timeout(self._timeout):
-                    event = await anext(events, None)
-                if event is None:
-                    return
+    async def _events(
+        self, client: "AsyncOpenAI", messages: list[ContextMessage]
+    ) -> AsyncGenerator[object, None]:
+        """The stream's events, after a `Pause` for each attempt that failed but may yet pass."""
+        from openai import APIConnectionError
+
+        for backoff in (*BACKOFF_SECONDS, None):
+            try:
+                response = await self._open(client, messages)
+                break
+            except APIConnectionError:
+                if backoff is None:
+                    raise
+                yield Pause(backoff, "The model server cannot be reached.")
+            except ServerError as error:
+                if backoff is None or not error.may_pass:
+                    raise
+                seconds = error.retry_after or backoff
+                if not seconds <= min(MAX_PAUSE_SECONDS, max(self._timeout, backoff)):
+                    raise
+                cause = "'s rate limit was reached" if error.status == 429 else " is unavailable"
+                yield Pause(seconds, f"The model server{cause}.")
+        async with aclosing(response), aclosing(parse_events(response)) as events:
+            async for event in events:
                 yield event
 
     async def _open(self, client: "AsyncOpenAI", messages: list[ContextMessage]) -> "Response":
@@ -93,14 +126,15 @@ class OpenAIResponder:
 
         while True:
             options, system_role = self._options, self._system_role
+            sent = join_neighbours(messages if system_role else map(_system_as_user, messages))
             try:
                 raw = await client.chat.completions.with_raw_response.create(
                     model=self.model,
-                    messages=messages if system_role else _fold_system(messages),  # type: ignore[arg-type]
+                    messages=sent,  # type: ignore[arg-type]
                     stream=True,
                     extra_body=options,
                     extra_headers={"Authorization": self._server.authorization or Omit()}
-                    | self._headers,
+                    | self._server.headers,
                 )
             except APIStatusError as error:
                 said = str(error.body)
@@ -112,29 +146,15 @@ class OpenAIResponder:
                 elif "stream_options" in options and "stream_options" in said:
                     self._options = _without(options, "stream_options")
                 else:
-                    raise ServerError(error.body, error.status_code) from None
+                    wait = retry_after(error.response.headers)
+                    raise ServerError(error.body, error.status_code, wait) from None
             else:
                 return raw.http_response
 
 
-def _fold_system(messages: list[ContextMessage]) -> list[ContextMessage]:
-    if messages[0]["role"] != "system":
-        return messages
-    system, first, *rest = messages
-    return [{"role": "user", "content": f"{system['content']}\n\n{first['content']}"}, *rest]
+def _system_as_user(message: ContextMessage) -> ContextMessage:
+    return {**message, "role": "user"} if message["role"] == "system" else message
 
 
 def _without(options: dict[str, Any], name: str) -> dict[str, Any]:
     return {key: value for key, value in options.items() if key != name}
-
-
-def _warn_of_dropped_text(messages: list[ContextMessage], read: int) -> None:
-    """Ollama drops what does not fit its context and answers as if all were well."""
-    sent = sum(len(TOKEN.findall(message["content"])) for message in messages)
-    if read and read < sent * 0.75 - 100:
-        log.warning(
-            "The model server read only %d of about %d tokens and dropped the rest. Lower "
-            "--context-tokens, or raise the server's limit (for Ollama, OLLAMA_CONTEXT_LENGTH).",
-            read,
-            sent,
-        )

@@ -1,22 +1,26 @@
 """Reads the events of a streamed completion, as each kind of server writes them."""
 
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from steadychat.replies.openai.server import ServerError, text_of
+from steadychat.replies.openai.server import Server, ServerError, text_of
 from steadychat.replies.openai.think_tags import ThinkTags
-from steadychat.replies.responder import Chunk, Reasoning
+from steadychat.replies.responder import Chunk, Reasoning, Refused, ReplyError
 
 if TYPE_CHECKING:
     from httpx2 import Response
 
-# Any other finish reason is some engine's word for a finished reply.
+MAX_BODY_BYTES = 16_000_000
+
+# Engines have their own words for a finished reply. Any word that is not here means it is not.
+FINISHED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete"}
+CUT_OFF = {"length", "model_length", "max_tokens", "model_context_window_exceeded"}
+FILTERED = re.compile(r"filter|refusal|sensitive|safety|recitation|prohibited|block|spii|guardrail")
 UNFINISHED = {
     "": "The model server ended the reply before it was finished.",
-    "length": "The reply was cut off at the model's length limit.",
-    "content_filter": "The model server's content filter stopped the reply.",
     "error": "The model server failed during the reply.",
     "abort": "The model server abandoned the reply.",
     "insufficient_system_resource": "The model server ran out of capacity during the reply.",
@@ -25,7 +29,7 @@ UNFINISHED = {
 }
 
 
-class Reply:
+class Completion:
     """Turns one stream's events into chunks, and judges how it ended."""
 
     def __init__(self) -> None:
@@ -41,41 +45,53 @@ class Reply:
             case {"usage": {"prompt_tokens": int(count)}}:
                 self.prompt_tokens = count
         match event:
-            case {"choices": [{"delta": dict(delta)}, *_]}:
+            case {"choices": [{"delta": dict(delta)} | {"message": dict(delta)}, *_]}:
                 yield from self._read_delta(delta)
         match event:
-            case {"error": error} if error:
+            case {"error": error} | [{"error": error}, *_] if error:
                 raise ServerError(error)
             case {"object": "error"}:
                 raise ServerError(event)
             case {"choices": [{"finish_reason": str(reason)}, *_]} if reason:
-                if not self.finish_reason or reason in UNFINISHED:  # Azure filters after "stop".
-                    self.finish_reason = reason
+                if self.finish_reason in ("", *FINISHED):  # Azure filters after "stop".
+                    self.finish_reason = reason.lower()
 
     def flush(self) -> Iterator[Chunk]:
         return self._note(self._tags.flush())
 
-    def failure(self) -> str | None:
+    def failure(self, server: Server) -> ReplyError | None:
+        reason = self.finish_reason
         if not self.begun:
-            return "The server sent no reply. Check --base-url, and that --context-tokens fits."
+            return ReplyError(
+                "The server sent no reply. Check --base-url, and that --context-tokens fits."
+            )
         if self._refused:
-            return "The model declined to answer."
-        if self.finish_reason == "length" and self._reasoned and not self._answered:
-            return "The model reached its length limit while thinking, before any answer."
-        if self.finish_reason in UNFINISHED:
-            return UNFINISHED[self.finish_reason]
-        return None if self._answered else "The model sent an empty answer."
+            return Refused("The model declined to answer.")
+        if reason in FINISHED:
+            return None if self._answered else ReplyError("The model sent an empty answer.")
+        if reason in CUT_OFF:
+            if self._reasoned and not self._answered:
+                return ReplyError(
+                    "The model reached its length limit while thinking, before any answer."
+                )
+            return ReplyError("The reply was cut off at the model's length limit.")
+        said = server.quote(reason)
+        if FILTERED.search(reason):
+            return Refused(f"The model server's content filter stopped the reply ({said}).")
+        return ReplyError(UNFINISHED.get(reason, f"The model server ended the reply with: {said}"))
 
     def _read_delta(self, delta: dict[str, Any]) -> Iterator[Chunk]:
         details = delta.get("reasoning_details") or []
+        content, thinking = _split_content(delta.get("content"))
         if thought := (
-            text_of(delta, "reasoning_content")
+            thinking
+            or text_of(delta, "reasoning_content")
             or text_of(delta, "reasoning")
             or "".join(text_of(part, "text") or text_of(part, "summary") for part in details)
         ):
             self._reasoned = self._reasoning_field = True
             yield Reasoning(thought)
-        yield from self._note(self._tags.feed(text_of(delta, "content")))
+        yield from self._note(self._tags.feed(content))
         if refusal := text_of(delta, "refusal"):
             self._refused = True
             yield refusal
@@ -91,8 +107,26 @@ class Reply:
             yield chunk
 
 
+def _split_content(content: object) -> tuple[str, str]:
+    """The answer and the reasoning. Mistral sends both as a list of typed parts."""
+    match content:
+        case None | str():
+            return content or "", ""
+        case list():
+            texts = [_split_content(part) for part in content]
+            return "".join(text for text, _ in texts), "".join(thought for _, thought in texts)
+        case {"type": "thinking", "thinking": thinking}:
+            return "", "".join(_split_content(thinking))
+        case {"text": str(text)}:
+            return text, ""
+        case {"type": str()}:  # A reference or an image, with no text to show.
+            return "", ""
+    raise ValueError("its content is not text")
+
+
 async def parse_events(response: "Response") -> AsyncGenerator[object, None]:
     """The library's own parser drops llama.cpp's `error:` field and fails on an empty event."""
+    other = bytearray()
     async with aclosing(_lines(response.aiter_bytes())) as lines:
         async for line in lines:
             field, _, value = (part.strip() for part in line.partition(b":"))
@@ -102,6 +136,11 @@ async def parse_events(response: "Response") -> AsyncGenerator[object, None]:
                 yield json.loads(value) or {}
             elif field == b"error":
                 yield {"error": json.loads(value)}
+            elif field and len(other) < MAX_BODY_BYTES:
+                other += line
+    if other.startswith((b"{", b"[")):  # Plain JSON with a 200: a whole reply, or an error.
+        body = json.loads(other)
+        yield body if "choices" in body or "error" in body else {"error": body}
 
 
 async def _lines(blocks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
@@ -113,3 +152,5 @@ async def _lines(blocks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
             if piece.endswith((b"\n", b"\r")):
                 yield bytes(line)
                 line.clear()
+    if not line.startswith(b"data"):  # An event that was cut short is dropped.
+        yield bytes(line)

@@ -1,5 +1,6 @@
 """Tells reasoning from answer when a model sends both as one text, as `<think>…</think>answer`.
 
+`<thinking>` and `<thought>` count too, but only with their openers.
 Tags may straddle chunks. The opener is absent when the chat template supplied it, and the closer
 when the reply was cut off. An answer that only talks about the tags passes through untouched.
 """
@@ -8,11 +9,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from steadychat.fences import missing_closer
 from steadychat.replies.responder import Chunk, Reasoning, WasReasoning
 
 OPENER, CLOSER = "<think>", "</think>"
-UNQUOTED_CLOSER = re.compile(f"(?<!`){CLOSER}")
-FENCE = re.compile(r"^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,})", re.MULTILINE)
+CLOSERS = {OPENER: CLOSER, "<thinking>": "</thinking>", "<thought>": "</thought>"}
 
 
 class ThinkTags:
@@ -21,6 +22,7 @@ class ThinkTags:
     def __init__(self) -> None:
         self._state: Literal["start", "thinking", "unsure", "closed", "answer"] = "start"
         self._held = ""
+        self._closer = CLOSER
         self._unsure: list[str] = []
 
     def feed(self, text: str) -> Iterator[Chunk]:
@@ -43,18 +45,20 @@ class ThinkTags:
 
     def _start(self) -> None:
         text = self._held.lstrip()
-        if text.startswith(OPENER):
-            self._state, self._held = "thinking", text.removeprefix(OPENER)
-        elif not OPENER.startswith(text):
+        if opener := next(filter(text.startswith, CLOSERS), None):
+            self._state, self._held = "thinking", text.removeprefix(opener)
+            self._closer = CLOSERS[opener]
+        elif not any(opener.startswith(text) for opener in CLOSERS):
             self._state = "unsure"
 
     def _think(self) -> Iterator[Chunk]:
-        closer = UNQUOTED_CLOSER.search(self._held)
-        end = closer.start() if closer else min(self._partial(CLOSER), self._partial("`" + CLOSER))
+        tag = self._closer
+        closer = re.search(f"(?<!`){tag}", self._held)
+        end = closer.start() if closer else min(self._partial(tag), self._partial("`" + tag))
         if text := self._take(end):
             yield Reasoning(text)
         if closer:
-            self._state, self._held = "closed", self._held.removeprefix(CLOSER)
+            self._state, self._held = "closed", self._held.removeprefix(tag)
 
     def _watch_for_closer(self) -> Iterator[Chunk]:
         """Streams text as the answer until the first closer, which settles what it was."""
@@ -86,15 +90,5 @@ def _is_mention(before: str, next_character: str) -> bool:
     line = before.rpartition("\n")[2]
     set_off = re.search(r"""(?:(?<![.!?])\s|[(\[*_:：“‘「]|(?<!\S)["'])$""", line[-2:])
     runs_on = next_character in " ,.;:)\"'”’」，。、"
-    in_code = _in_fence(before) or len(re.findall("`+", line)) % 2 == 1
+    in_code = bool(missing_closer(before)) or len(re.findall("`+", line)) % 2 == 1
     return bool(set_off) or runs_on or in_code or OPENER in before
-
-
-def _in_fence(text: str) -> bool:
-    opened = ""
-    for fence in FENCE.findall(text):
-        if not opened:
-            opened = fence
-        elif fence.startswith(opened):
-            opened = ""
-    return bool(opened)

@@ -1,7 +1,7 @@
 """Writing to a conversation: send, stop, truncate and restore."""
 
-import asyncio
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter
 from pydantic import BeforeValidator, Field
@@ -9,10 +9,11 @@ from pydantic import BeforeValidator, Field
 from steadychat.model import Role
 from steadychat.server.api.shapes import InSession, Item, Shape
 from steadychat.server.visit import Visit
-from steadychat.store import cuts, running_replies
+from steadychat.store import OpenConversation, cuts, running_replies, workers
 from steadychat.store.open_conversation import clean
 
 router = APIRouter()
+T = TypeVar("T")
 
 
 class Post(InSession):
@@ -52,30 +53,38 @@ async def send(visit: Visit, post: Post) -> Item:
     message = await visit.services.replies.send(
         visit.user, post.session_id, post.role, post.content, post.client_id, post.replaces
     )
-    return await asyncio.to_thread(Item.of, message, visit.services.markup)
+    return await workers.read(Item.of, message, visit.services.markup)
 
 
 @router.post("/stop")
-def stop(visit: Visit, body: Stop) -> Stopped:
+async def stop(visit: Visit, body: Stop) -> Stopped:
     """Ends the running reply and keeps its text. Given a `message_id`, it ends no other reply.
 
     The answer's `message_id` is null if nothing was stopped.
     """
-    with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
-        if body.message_id not in (None, running_replies.running(conversation)):
-            return Stopped(message_id=None)
-        return Stopped(message_id=running_replies.stop(conversation))
+
+    def end(conversation: OpenConversation) -> str | None:
+        meant = body.message_id in (None, running_replies.running(conversation))
+        return running_replies.stop(conversation) if meant else None
+
+    return Stopped(message_id=await _interrupt(visit, body, end))
 
 
 @router.post("/truncate")
-def truncate(visit: Visit, body: Truncate) -> Cut:
+async def truncate(visit: Visit, body: Truncate) -> Cut:
     """Sets a message and all later ones aside."""
-    with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
-        return Cut(cut_id=cuts.truncate(conversation, body.message_id))
+    return Cut(cut_id=await _interrupt(visit, body, lambda c: cuts.truncate(c, body.message_id)))
 
 
 @router.post("/restore")
-def restore(visit: Visit, body: Restore) -> Cut:
+async def restore(visit: Visit, body: Restore) -> Cut:
     """Brings a cut back. The answer names the cut that holds what stood in its place, if any."""
-    with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
-        return Cut(cut_id=cuts.restore(conversation, body.cut_id))
+    return Cut(cut_id=await _interrupt(visit, body, lambda c: cuts.restore(c, body.cut_id)))
+
+
+async def _interrupt(visit: Visit, body: InSession, change: Callable[[OpenConversation], T]) -> T:
+    def write() -> T:
+        with visit.services.replies.interrupting(visit.user, body.session_id) as conversation:
+            return change(conversation)
+
+    return await workers.write(write)
