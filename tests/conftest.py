@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from steadychat.store import Store
+from steadychat.testing import find_chromium
 from tests.postgres import Postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -43,3 +44,14 @@ def db(backend, request, tmp_path):
 def store(db):
     with closing(Store(db)) as store:
         yield store
+
+
+@pytest.fixture
+def caching_browser(steady_playwright):
+    """A Chromium whose back-forward cache is on. Playwright's headless shell has none."""
+    with steady_playwright.chromium.launch(
+        executable_path=find_chromium(),
+        channel="chromium",
+        ignore_default_args=["--disable-back-forward-cache"],
+    ) as browser:
+        yield browser

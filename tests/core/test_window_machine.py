@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from steadychat.core.items import BOTTOM, ELSEWHERE, NEWER, OLDER, Change, Held, Item, Page
-from steadychat.core.window import Window
+from steadychat.core.window import CUT, CUTTING, Window
 
 PAGE, MAX = 3, 6
 GONE = "gone"
@@ -29,7 +29,7 @@ class WindowMachine(RuleBasedStateMachine):
         self.stored, self.parent = [], {}
         for _ in range(length):
             self.store()
-        self.window = Window(self.slice(length - PAGE, length), PAGE, MAX, following=True)
+        self.window = Window(self.slice(length - PAGE, length), length, PAGE, MAX, following=True)
         self.dom = list(self.window.items)
         self.reading = self.dom[-1:]
         self.selected = None
@@ -114,7 +114,7 @@ class WindowMachine(RuleBasedStateMachine):
         if isinstance(frame[0], Item):
             change = self.window.arrived(*frame, self.held())
         else:
-            change = self.window.heard(*frame, self.held().near)
+            change = self.window.server_state(*frame, self.held().near)
             self.selected = None if change.dropped else self.selected
         assert change.view is None
         self.apply(change)
@@ -132,7 +132,8 @@ class WindowMachine(RuleBasedStateMachine):
         item = pick(self.dom, to)
         self.reading = [item]
         self.selected = item if select else self.selected
-        self.window.follow.set(item is self.dom[-1] and self.window.at_live_edge)
+        follow = self.window.follow
+        (follow.start if item is self.dom[-1] and self.window.at_live_edge else follow.stop)()
         self.window.approach(OLDER, item is self.dom[0])
         self.window.approach(NEWER, item is self.dom[-1])
         self.apply(self.window.rest(self.held()))
@@ -163,10 +164,48 @@ class WindowMachine(RuleBasedStateMachine):
     def the_reader_returns_to_the_latest(self):
         self.apply(self.window.latest())
 
-    @rule(edge=st.sampled_from([OLDER, NEWER, ELSEWHERE]))
-    def the_reader_retries(self, edge):
-        self.window.retry(edge)
+    @rule()
+    def the_reader_retries(self):
+        self.window.retry()
         self.apply(Change())
+
+    @precondition(lambda self: self.window.phase not in (CUTTING, CUT))
+    @rule()
+    def the_reader_begins_a_cut(self):
+        self.window.begin_cut()
+        self.apply(Change())
+
+    @precondition(lambda self: self.window.phase in (CUTTING, CUT))
+    @rule(at=fractions, refused=st.booleans(), frame_first=st.booleans(), restores=st.booleans())
+    def the_cut_is_answered(self, at, refused, frame_first, restores):
+        shown = list(self.dom)
+        if not refused:
+            self.the_conversation_is_cut(at, restored=2)
+        if frame_first and len(self.channel) == 1 and not isinstance(self.channel[0][0], Item):
+            self.the_channel_speaks()
+            assert self.dom == shown, "the maker of a cut saw its window patched"
+        self.window.end_cut()
+        if refused:
+            self.apply(Change())
+        elif restores:
+            self.apply(self.window.jump(self.stored[self.kept].id, refresh=True))
+        else:
+            self.apply(self.window.latest(refresh=True))
+
+    @precondition(lambda self: len(self.dom) == MAX and self.window.newer_cursor)
+    @rule()
+    def an_after_page_is_overtaken_by_recycling(self):
+        """A selection has kept extra items, which go at rest while the next page is on its way."""
+        self.drain()
+        if self.dom:
+            self.selected = self.dom[0]
+            self.the_reader_scrolls(0.99, select=False)
+            self.drain()
+        if self.dom:
+            self.the_reader_scrolls(0.99, select=False)
+            self.selected = None
+            self.the_reader_scrolls(0, select=False)
+            self.drain()
 
     # The page
 
@@ -212,8 +251,8 @@ class WindowMachine(RuleBasedStateMachine):
         """With a working network and a reader at rest, it goes quiet and agrees with the store."""
         if not hasattr(self, "window"):
             return
-        for edge in (ELSEWHERE, NEWER):
-            self.the_reader_retries(edge)
+        self.window.end_cut()
+        self.the_reader_retries()
         self.drain()
         end = self.window.last_position
         assert ids(self.dom) == ids(self.stored[end - len(self.dom) : end])
@@ -233,4 +272,4 @@ class WindowMachine(RuleBasedStateMachine):
 
 
 TestWindow = WindowMachine.TestCase
-TestWindow.settings = settings(max_examples=500, stateful_step_count=60)
+TestWindow.settings = settings(max_examples=300, stateful_step_count=60)

@@ -65,7 +65,8 @@ class Tab:
         return self.ready()
 
     def ready(self):
-        self.page.wait_for_selector("[data-ready]", timeout=90_000)
+        booted = self.page.wait_for_selector("[data-ready], #no-python:visible", timeout=90_000)
+        assert booted.get_attribute("data-ready"), self.errors
         return self
 
     def watch(self, **options):

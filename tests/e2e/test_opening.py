@@ -73,7 +73,7 @@ def test_scrolling_before_python_is_kept(tab):
         tab.ready().expect_flags(live=True, following=False)
 
 
-@pytest.mark.parametrize("missing", [r"\.wasm$", r"core\.js$", r"python\.json$"])
+@pytest.mark.parametrize("missing", [r"\.wasm$", r"core\.js$", r"boot\.json$"])
 def test_without_python_the_page_says_so_and_stays_readable(tab, missing):
     tab.page.route(re.compile(missing), lambda route: route.abort())
     tab.page.goto(tab.served.url)

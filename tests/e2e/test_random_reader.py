@@ -12,7 +12,8 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from steadychat.testing import Gate, blanks, conversation
+from steadychat.testing import Gate, blanks, conversation, resize
+from tests.e2e.conftest import DESKTOP
 from tests.e2e.tab import FOLLOWING, PARAGRAPH
 
 ACTIONS = int(os.environ.get("STEADYCHAT_RANDOM_ACTIONS", 120))
@@ -64,7 +65,7 @@ class RandomReader:
     def click(self, locator):
         """With the mouse, if it is on screen: Playwright would scroll to it."""
         for box in locator.evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())"):
-            if box["width"] and 110 < box["top"] < self.tab.page.viewport_size["height"] - 90:
+            if box["width"] and 110 < box["top"] < self.tab.page.evaluate("innerHeight") - 140:
                 self.tab.page.mouse.click(
                     box["left"] + box["width"] / 2, box["top"] + box["height"] / 2
                 )
@@ -120,9 +121,8 @@ class RandomReader:
                     self.view.until(lambda: not self.tab.responder.running)
 
     def resize(self):
-        size = {"width": self.random.randint(900, 1400), "height": self.random.randint(500, 900)}
         self.view.rest(reader_only=True)
-        self.tab.page.set_viewport_size(size)
+        resize(self.tab.page, self.random.randint(900, 1400), self.random.randint(500, 900))
 
     def answer(self):
         if self.gate.held:
@@ -162,8 +162,10 @@ def starved(frame):
 
 
 @pytest.mark.timeout(180 + ACTIONS)
-def test_the_invariants_hold_whatever_the_reader_does(new_tab):
-    tab = new_tab(conversation(200), window_max=WINDOW_MAX).open()
+@pytest.mark.parametrize("ratio", [0.8, 1.75])
+def test_the_invariants_hold_whatever_the_reader_does(new_tab, ratio):
+    screen = {**DESKTOP, "ratio": ratio}
+    tab = new_tab(conversation(200), window_max=WINDOW_MAX, device=screen).open()
     tab.page.evaluate(LANDING)
     with tab.watch(may_move=f"{FOLLOWING}, .landing", screenshots=False) as view:
         reader = RandomReader(tab, view)

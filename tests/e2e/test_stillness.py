@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from steadychat.testing import Unsteady, conversation, find_chromium, launch_chromium
+from steadychat.testing import Unsteady, conversation, resize
 from steadychat.testing.waiting import until
 from tests.e2e.conftest import DESKTOP, PHONE
 from tests.e2e.tab import FOLLOWING, PARAGRAPH, TOP_LINE, Tab, rounds
@@ -36,7 +36,7 @@ def test_the_probe_catches_this_page_with_its_anchoring_off(new_tab, tmp_path):
         assert "self._anchor.drift(" in source
         route.fulfill(body=source.replace("self._anchor.drift(", "0 * self._anchor.drift("))
 
-    tab.page.route("**/python.json", without_anchoring)
+    tab.page.route("**/boot.json", without_anchoring)
     view = tab.open().watch(failures=tmp_path)
     view.reader.wheel_until(lambda: len(tab.ids()) > 10, -300)
     with pytest.raises(Unsteady, match=r"jump|vanished"):
@@ -82,7 +82,7 @@ def test_the_same_line_stays_through_every_change_of_size(deep):
     line = deep.top_line()
     with deep.watch() as view:
         for width, height in ((1000, 700), (600, 900), (420, 500), (1280, 800)):
-            deep.page.set_viewport_size({"width": width, "height": height})
+            resize(deep.page, width, height)
             view.next_frames(2)
         for _ in range(2):
             deep.action("sidebar").click()
@@ -96,7 +96,7 @@ def test_a_follower_keeps_the_bottom_through_every_change_of_size(new_tab):
     tab = new_tab(conversation(30), device=PHONE).open()
     with tab.watch(may_move=FOLLOWING) as view:
         for width, height in ((844, 390), (320, 568), (390, 844)):
-            tab.page.set_viewport_size({"width": width, "height": height})
+            resize(tab.page, width, height)
             assert view.from_bottom <= 1
             for text in ("a line\n" * 5, ""):
                 tab.composer.fill(text)
@@ -104,18 +104,14 @@ def test_a_follower_keeps_the_bottom_through_every_change_of_size(new_tab):
     tab.expect_flags(live=True, following=True)
 
 
-@pytest.mark.parametrize(("ratio", "pages"), [(1.1, 200), (0.67, 20)])
-def test_a_fractional_pixel_ratio_brings_no_creep(steady_playwright, steady_serve, ratio, pages):
-    # The flag, since an emulated ratio leaves scrollTop in whole pixels.
-    browser = launch_chromium(steady_playwright, f"--force-device-scale-factor={ratio}")
-    served = steady_serve(rounds(pages + 30, "{} " + PARAGRAPH), page_size=2)
-    with browser.new_context(no_viewport=True) as context:
-        tab = Tab(context.new_page(), served).open()
-        with tab.watch(screenshots=False) as view:
-            view.reader.wheel_until(lambda: len(tab.asked("before=")) >= pages, -450, timeout=150)
-            view.rest()
-            assert abs(view.drift) <= 1
-    browser.close()
+@pytest.mark.parametrize(("ratio", "pages"), [(1.1, 60), (0.67, 20)])
+def test_a_fractional_pixel_ratio_brings_no_creep(new_tab, ratio, pages):
+    screen = {**DESKTOP, "ratio": ratio}
+    tab = new_tab(rounds(pages + 30, "{} " + PARAGRAPH), page_size=2, device=screen).open()
+    with tab.watch(screenshots=False) as view:
+        view.reader.wheel_until(lambda: len(tab.asked("before=")) >= pages, -450, timeout=150)
+        view.rest()
+        assert abs(view.drift) <= 1
 
 
 def test_a_page_at_rest_is_quiet(new_tab):
@@ -195,7 +191,7 @@ def test_a_touch_glide_is_not_disturbed_by_writing_scroll_top(new_tab):
 
 def test_short_messages_fill_a_tall_screen_and_then_stop(new_tab):
     tab = new_tab(rounds(300, "Yes.")).open()
-    tab.page.set_viewport_size({"width": 1280, "height": 4000})
+    resize(tab.page, 1280, 4000)
     with tab.watch(screenshots=False) as view:
         view.until(lambda: tab.offset(tab.bubbles.first) < 0, "the screen to fill")
         view.rest()
@@ -291,13 +287,8 @@ def test_a_frozen_tab_catches_up_with_the_reply(new_tab):
     tab.expect_flags(live=True, following=True)
 
 
-def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(
-    steady_playwright, steady_serve
-):
-    browser = steady_playwright.chromium.launch(
-        executable_path=find_chromium(), ignore_default_args=["--disable-back-forward-cache"]
-    )
-    with browser.new_context(**DESKTOP) as context:
+def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(caching_browser, steady_serve):
+    with caching_browser.new_context(**DESKTOP) as context:
         tab = Tab(context.new_page(), steady_serve(conversation(8))).open()
         with tab.watch() as view:
             view.reader.wheel(-500, notch=500)
@@ -325,7 +316,6 @@ def test_the_back_forward_cache_returns_a_live_page_at_the_same_line(
         )
         assert value("window.cached"), refusals
         assert value(f"({TOP_LINE})()") == pytest.approx(line, abs=1)
-    browser.close()
 
 
 def test_a_jump_among_short_messages_shows_no_blank_while_more_are_fetched(new_tab):

@@ -215,13 +215,19 @@ def test_failing_hooks_are_reported_and_scrolling_goes_on(extended, statement, c
     ],
     ids=["javascript", "syntax", "actions", "absent"],
 )
-def test_a_module_that_cannot_be_imported_leaves_a_working_page(extended, statement, cause):
+def test_a_module_that_cannot_be_imported_leaves_a_readable_page_and_holds_questions(
+    extended, statement, cause
+):
     tab = extended(statement)
     expect_report(tab, "import", cause)
     with tab.watch() as view:
         page_up_until_recycled(tab, view)
-    tab.send("Hello")
-    tab.say("Still here.")
+    stored = len(tab.stored())
+    tab.composer.fill("My card is 4111 1111")
+    tab.composer.press("Enter")
+    expect(tab.page.locator("#send-error")).to_contain_text("The page extension did not load")
+    expect(tab.composer).to_have_value("My card is 4111 1111")
+    assert (tab.asked("/messages"), len(tab.stored())) == ([], stored)
 
 
 @pytest.mark.parametrize("runtime", [None])

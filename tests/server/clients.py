@@ -74,16 +74,16 @@ class Tab:
 
     def __init__(self, socket):
         self.socket = socket
-        self.state, self.draft, self.finished = None, None, False
+        self.state, self.reply = None, None
         self.bubbles = []
 
     @property
     def answer(self):
-        return self.draft.children[-2]
+        return self.reply.children[-2]
 
     @property
     def reasoning(self):
-        [fold] = self.draft.all("details")
+        [fold] = self.reply.all("details")
         return fold.children[1]
 
     def until(self, condition):
@@ -91,7 +91,7 @@ class Tab:
         return self
 
     def shows(self, text):
-        return self.until(lambda: self.draft and self.answer.text.strip() == text)
+        return self.until(lambda: self.reply and self.answer.text.strip() == text)
 
     def settles(self, length):
         return self.until(lambda: (self.state["length"], self.state["reply"]) == (length, None))
@@ -102,15 +102,15 @@ class Tab:
             case "state":
                 self.state = frame
             case "message":
-                self.bubbles += parse(frame["markup"][frame["items"][0][0]]).children
-            case "draft":
-                [self.draft] = parse(frame["markup"]["draft"]).children
-                self.status = self.draft.children[-1].text
+                self.bubbles += parse(frame["markup"][frame["item"][0]]).children
+            case "reply":
+                [self.reply] = parse(frame["markup"]["bubble"]).children
+                self.status = self.reply.children[-1].text
             case "patch":
-                for name, patches in frame["markup"].items():
-                    if patches:
-                        getattr(self, name).apply(patches)
-                self.status, self.finished = frame.get("status", self.status), "finished" in frame
+                parts = {div.attributes.get("data-part"): div for div in self.reply.all("div")}
+                for part, patches in frame["markup"].items():
+                    parts[part].apply(patches)
+                self.status = frame.get("status", self.status)
 
 
 def close_code(socket):

@@ -11,8 +11,7 @@ from fastapi.routing import iter_route_contexts
 from websockets.exceptions import InvalidStatus
 
 from steadychat import Chat
-from steadychat.server.live.reader import GONE
-from steadychat.server.sign_in import SIGNED_OUT
+from steadychat.core.connection import NOT_FOUND, NOT_SIGNED_IN
 from tests.server.clients import PREFIX, Api, close_code
 
 # The routes that take no conversation. A new one is tried as if it did until it is listed here.
@@ -60,7 +59,7 @@ def test_every_route_of_a_conversation_is_404_to_anyone_but_its_owner(site, api,
             before = api.items(session)
             request = method, path, session, before[0]["id"]
             refusals = {attempt(stranger, *request), attempt(stranger, *request, view="page")}
-            assert refusals == {GONE if method == "SOCKET" else 404}, request
+            assert refusals == {NOT_FOUND if method == "SOCKET" else 404}, request
             assert api.items(session) == before
             if method != "SOCKET":  # The same request does work for the owner.
                 assert attempt(api, *request) in (200, 204, 409), request
@@ -87,7 +86,7 @@ def test_lists_search_import_and_borrowed_ids_show_nothing_of_another_user(site,
 def test_every_route_but_health_needs_sign_in(site, session):
     with Api(site.address) as nobody:
         for method, path in routes(site.chat):
-            expected = 200 if path == "/health" else SIGNED_OUT if method == "SOCKET" else 401
+            expected = 200 if path == "/health" else NOT_SIGNED_IN if method == "SOCKET" else 401
             assert attempt(nobody, method, path, session) == expected, path
 
 

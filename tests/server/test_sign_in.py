@@ -6,9 +6,8 @@ import pytest
 from fastapi import FastAPI, HTTPException
 from websockets.exceptions import ConnectionClosed
 
+from steadychat.core.connection import NOT_SIGNED_IN, TRY_AGAIN
 from steadychat.server import sign_in
-from steadychat.server.live.reader import TRY_AGAIN
-from steadychat.server.sign_in import SIGNED_OUT
 from steadychat.server.token import Token
 from steadychat.testing.waiting import TIMEOUT
 from tests.server.clients import close_code
@@ -35,9 +34,9 @@ class Sessions:
 @pytest.mark.parametrize(
     ("then", "code"),
     [
-        (None, SIGNED_OUT),
-        ("bob", SIGNED_OUT),
-        (HTTPException(403), SIGNED_OUT),
+        (None, NOT_SIGNED_IN),
+        ("bob", NOT_SIGNED_IN),
+        (HTTPException(403), NOT_SIGNED_IN),
         (HTTPException(503), TRY_AGAIN),
     ],
 )
@@ -53,7 +52,7 @@ def test_a_socket_is_sent_nothing_once_its_user_has_gone(launch, monkeypatch, th
     assert close_code(tab.socket) == code
 
 
-@pytest.mark.parametrize(("then", "code"), [(None, SIGNED_OUT), (OSError(), TRY_AGAIN)])
+@pytest.mark.parametrize(("then", "code"), [(None, NOT_SIGNED_IN), (OSError(), TRY_AGAIN)])
 def test_an_idle_socket_is_closed_too(launch, monkeypatch, then, code):
     monkeypatch.setattr(sign_in, "TRUSTED_SECONDS", 0)
     monkeypatch.setattr(sign_in, "IDLE_SECONDS", 0.01)

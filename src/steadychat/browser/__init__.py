@@ -1,4 +1,4 @@
-"""What PyScript runs: the DOM, observers and network, wired to the rules in `core`.
+"""What PyScript runs. It measures and applies; the rules are in `core`.
 
 One source serves MicroPython and Pyodide. docs/architecture.md lists what that rules out.
 """

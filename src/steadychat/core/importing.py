@@ -8,16 +8,13 @@
 """
 
 import json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from collections.abc import Callable
+from typing import Any
 
 IDLE, UPLOADING, IMPORTING = "idle", "uploading", "importing"
 
 
-def last_report(answer: str) -> "dict[str, Any]":
+def last_report(answer: str) -> dict[str, Any]:
     """The last whole line of an answer, which may still be arriving."""
     for line in reversed(answer.split("\n")[-2:]):
         try:
@@ -31,11 +28,11 @@ def last_report(answer: str) -> "dict[str, Any]":
 class Imports:
     """`t` gives the interface's words."""
 
-    def __init__(self, t: "Callable[..., str]") -> None:
+    def __init__(self, t: Callable[..., str]) -> None:
         self._t = t
         self.start([])
 
-    def start(self, names: "list[str]") -> None:
+    def start(self, names: list[str]) -> None:
         self.names = names
         """The file that is under way, and those that wait."""
         self.results: list[str] = []
@@ -49,12 +46,12 @@ class Imports:
     def arrived(self) -> None:
         self.phase, self.progress = IMPORTING, 0.0
 
-    def reported(self, report: "dict[str, Any]") -> None:
+    def reported(self, report: dict[str, Any]) -> None:
         if "progress" in report:
             self.phase, self.progress = IMPORTING, report["progress"]
             self.names[0] = report["name"] or self.names[0]
 
-    def ended(self, status: int, report: "dict[str, Any]") -> None:
+    def ended(self, status: int, report: dict[str, Any]) -> None:
         """`status` is 0 if the connection was lost."""
         self.reported(report)
         t, name = self._t, self.names.pop(0)

@@ -1,14 +1,15 @@
 """What the window is told and what it answers."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from collections.abc import Sequence
+
+from steadychat.core.protocol import PageData
 
 # The kinds of request. The first two extend the window at an edge; the others replace it.
 BEFORE, AFTER, LATEST, AROUND, QUESTION = "before", "after", "latest", "around", "question"
 # Where a request's progress and failure show.
 OLDER, NEWER, ELSEWHERE = "older", "newer", "elsewhere"
 BOTTOM = "bottom"
+BEYOND = 2**29  # A position after every item, which is where the running reply is.
 
 
 class Item:
@@ -24,15 +25,20 @@ class Item:
 class Page:
     def __init__(
         self,
-        items: "list[Item]",
-        older_cursor: "str | None",
-        newer_cursor: "str | None",
+        items: list[Item],
+        older_cursor: str | None,
+        newer_cursor: str | None,
         revision: int,
     ) -> None:
         self.items = items
         self.older_cursor = older_cursor
         self.newer_cursor = newer_cursor
         self.revision = revision
+
+
+def read_page(data: PageData) -> Page:
+    items = [Item(*fields) for fields in data["items"]]
+    return Page(items, data["older_cursor"], data["newer_cursor"], data["revision"])
 
 
 class Request:
@@ -48,7 +54,7 @@ class Held:
     """What must not be recycled, as (first, last) positions: near the viewport, and selected."""
 
     def __init__(
-        self, near: "tuple[int, int] | None" = None, selected: "tuple[int, int] | None" = None
+        self, near: tuple[int, int] | None = None, selected: tuple[int, int] | None = None
     ) -> None:
         self.near = near
         self.selected = selected
@@ -62,10 +68,10 @@ class Change:
 
     def __init__(
         self,
-        added: "Sequence[Item]" = (),
-        dropped: "Sequence[Item]" = (),
+        added: Sequence[Item] = (),
+        dropped: Sequence[Item] = (),
         edge: str = NEWER,
-        view: "str | None" = None,
+        view: str | None = None,
     ) -> None:
         self.added = added
         self.dropped = dropped

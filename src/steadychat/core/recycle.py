@@ -3,7 +3,7 @@
 from steadychat.core.items import NEWER, Held
 
 
-def excess(positions: "list[int]", maximum: int, edge: str, held: Held) -> "tuple[int, int]":
+def excess(positions: list[int], maximum: int, edge: str, held: Held) -> tuple[int, int]:
     """How many to drop from the head and from the tail, after growth at `edge`.
 
     The opposite side goes first. If the reader is there, the growth itself is given up instead.

@@ -36,11 +36,6 @@ class RunningReply:
     paused: bool = False
     halted: bool = False
 
-    @property
-    def pieces(self) -> list[StoredChunk]:
-        """The former name of `chunks`, until its last user has switched."""
-        return self.chunks
-
     def halt(self) -> None:
         """From any thread, once someone else has ended the reply."""
         if not self.halted:

@@ -18,7 +18,7 @@ from steadychat.server import failures, pages
 from steadychat.server.api import context, history, messages, search, sessions, transfer
 from steadychat.server.api.shapes import Error
 from steadychat.server.guard import Guard
-from steadychat.server.live import socket
+from steadychat.server.live import polling, socket
 from steadychat.server.services import Services
 from steadychat.server.visit import Visit
 
@@ -50,7 +50,7 @@ def build(services: Services) -> FastAPI:
     )
     app.state.services = services
     app.include_router(pages.router)
-    for module in (history, messages, sessions, search, context, transfer, socket):
+    for module in (history, messages, sessions, search, context, transfer, socket, polling):
         app.include_router(module.router, prefix="/api/v1/chat")
     app.routes.append(Route("/static/{name:path}", services.assets, methods=["GET"]))
 

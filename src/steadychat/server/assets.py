@@ -7,19 +7,20 @@ import gzip
 import hashlib
 import json
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
-import rcssmin
-import rjsmin
+import minify_html
 from markupsafe import Markup as Safe
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from steadychat.server import packages
+from steadychat.server import packages, page_python
+from steadychat.server.landing import BUBBLE_PIXELS
 from steadychat.server.settings import Settings
-from steadychat.server.web import PACKAGE, WEB
+from steadychat.server.web import WEB
 
 FOR_EVER = {"cache-control": "private, max-age=31536000, immutable", "vary": "accept-encoding"}
 # Python's own table lacks some of these, and Windows' registry gets others wrong.
@@ -39,10 +40,11 @@ UNUSED_PLUGINS = [
     "py-game",
     "py-terminal",
 ]
+BROWSER = "steadychat.browser."
 
 
 class Assets:
-    """An ASGI app. It serves only what is in its table, so no path is ever taken from a request."""
+    """An ASGI app. It serves only what is in its tables, so no path is taken from a request."""
 
     def __init__(self, settings: Settings) -> None:
         [runtimes] = (WEB / "runtimes" / "fetched").iterdir()
@@ -52,17 +54,17 @@ class Assets:
         wheels = packages.gather(settings.packages)
         self._files |= {f"{_hash(wheel.read_bytes())}/{wheel.name}": wheel for wheel in wheels}
 
-        self._source = _python_source(settings)
-        self._source_gz = gzip.compress(self._source)
-        self._source_name = f"{_hash(self._source)}/python.json"
+        bundles = _bundles(settings)
+        folder = _hash(b"".join(bundles.values()))
+        self._bundles = {f"{folder}/{name}.json": bundle for name, bundle in bundles.items()}
+        self.python = _address(f"{folder}/")
 
         self.style = _style(settings.theme, fonts=_address(f"{runtimes.name}/fonts/"))
-        self.script = Safe(rjsmin.jsmin((WEB / "bridge.js").read_text("utf-8")))
+        self.script = Safe(_minified("script", (WEB / "bridge.js").read_text("utf-8")))
         """These two go into the page's HTML, so that its first paint waits for no request."""
-        self.source = _address(self._source_name)
         self.pyscript = _address(f"{runtimes.name}/pyscript/core.js")
         self.modules = self._addresses(".js", ".mjs")
-        self.binaries = [*self._addresses(".wasm"), self.source]
+        self.binaries = self._addresses(".wasm")
         self.wheels = self._addresses(".whl") if wheels else []
         """micropip's comes first."""
         self.pyscript_config = {
@@ -76,39 +78,56 @@ class Assets:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         name = scope["path_params"]["name"]
-        if not (name == self._source_name or name in self._files):
+        bundle = self._bundles.get(name)
+        if not (bundle or name in self._files):
             raise HTTPException(404)
         kind = TYPES.get(Path(name).suffix, "application/octet-stream")
         zipped = "gzip" in Headers(scope=scope).get("accept-encoding", "")
-        zipped = zipped and (name == self._source_name or f"{name}.gz" in self._files)
+        zipped = zipped and bool(bundle or f"{name}.gz" in self._files)
         headers = {**FOR_EVER, "content-encoding": "gzip"} if zipped else FOR_EVER
-        if name == self._source_name:
-            response = Response(self._source_gz if zipped else self._source, 200, headers, kind)
+        if bundle:
+            response = Response(_gzipped(bundle) if zipped else bundle, 200, headers, kind)
         else:
-            response = FileResponse(
-                self._files[f"{name}.gz" if zipped else name], 200, headers, kind
-            )
+            path = self._files[f"{name}.gz" if zipped else name]
+            response = FileResponse(path, 200, headers, kind)
         await response(scope, receive, send)
 
 
 def _style(theme: Mapping[str, str], fonts: str) -> Safe:
     sheets = sorted((WEB / "styles").glob("*.css"))
     css = "".join(sheet.read_text("utf-8") for sheet in sheets)
-    variables = "".join(f"{name}:{value};" for name, value in theme.items())
-    return Safe(
-        rcssmin.cssmin(css).replace('url("fonts/', f'url("{fonts}') + f":root{{{variables}}}"
-    )
+    css = _minified("style", css.replace('url("fonts/', f'url("{fonts}'))
+    variables = {"--least-bubble": f"{BUBBLE_PIXELS}px", **theme}
+    declared = "".join(f"{name}:{value};" for name, value in variables.items())
+    return Safe(css + f":root{{{declared}}}")
 
 
-def _python_source(settings: Settings) -> bytes:
-    """The page's Python as one document of paths and their text, so that it takes one request."""
-    paths = sorted([*PACKAGE.glob("core/*.py"), *PACKAGE.glob("browser/*.py")])
-    files = {path.relative_to(PACKAGE.parent).as_posix(): path.read_text("utf-8") for path in paths}
-    files["steadychat/__init__.py"] = ""
-    files["steadychat/strings.json"] = json.dumps(settings.wording, ensure_ascii=False)
+def _bundles(settings: Settings) -> dict[str, bytes]:
+    """What the page starts with, and for each other module what it needs beyond that."""
+    first = ["boot", "extension.hooks"] if settings.extension else ["boot"]
+    boot = page_python.bundle(BROWSER + name for name in first)
+    bundles = {
+        module.removeprefix(BROWSER): {
+            path: text for path, text in page_python.bundle([module]).items() if path not in boot
+        }
+        for module in page_python.modules()
+    }
+    bundles["boot"] = boot
+    boot["steadychat/strings.json"] = json.dumps(settings.wording, ensure_ascii=False)
     if settings.extension:
-        files["page_extension.py"] = Path(settings.extension).read_text("utf-8-sig")
-    return json.dumps(files).encode()
+        boot["page_extension.py"] = Path(settings.extension).read_text("utf-8-sig")
+    return {name: json.dumps(files).encode() for name, files in bundles.items()}
+
+
+@cache
+def _minified(tag: str, source: str) -> str:
+    element = minify_html.minify(f"<{tag}>{source}</{tag}>", minify_css=True, minify_js=True)
+    return element.removeprefix(f"<{tag}>").removesuffix(f"</{tag}>")
+
+
+@cache
+def _gzipped(content: bytes) -> bytes:
+    return gzip.compress(content)
 
 
 def _hash(content: bytes) -> str:

@@ -9,12 +9,12 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose
 
+from steadychat.core.connection import NOT_SIGNED_IN, TRY_AGAIN
 from steadychat.model import MAX_MESSAGE_CHARACTERS
 from steadychat.server import signed_out
-from steadychat.server.live.reader import TRY_AGAIN
 from steadychat.server.local import require_local
 from steadychat.server.services import Services
-from steadychat.server.sign_in import SIGN_IN, SIGNED_OUT, SignIn
+from steadychat.server.sign_in import SIGN_IN, SignIn
 from steadychat.transfer import MAX_FILE_BYTES
 
 MAX_JSON_BYTES = 12 * MAX_MESSAGE_CHARACTERS + 10_000  # JSON may spell an emoji in 12 bytes.
@@ -96,7 +96,7 @@ class Guard:
 
 def close_code(refusal: HTTPException) -> int:
     """A sign-in service that is busy or down has signed nobody out."""
-    return TRY_AGAIN if refusal.status_code == 429 or refusal.status_code >= 500 else SIGNED_OUT
+    return TRY_AGAIN if refusal.status_code == 429 or refusal.status_code >= 500 else NOT_SIGNED_IN
 
 
 def _json(error: HTTPException) -> ASGIApp:

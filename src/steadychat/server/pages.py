@@ -2,22 +2,39 @@
 
 import base64
 import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Cookie, Query
+from fastapi import APIRouter, Cookie, Depends
 from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup as Safe
 
+from steadychat.core import keys, place
+from steadychat.core.protocol import Boot, Opening
 from steadychat.model import NotFound
-from steadychat.render import to_html
 from steadychat.server import landing
+from steadychat.server.live import snapshot
 from steadychat.server.settings import TURN_NAV_MAX, TURN_NAV_PAGE_SIZE, Settings
 from steadychat.server.visit import Visit
-from steadychat.store import conversations, drafts, history, matching
+from steadychat.store import OpenConversation, conversations, history
+from steadychat.store.search.query import MAX_QUERY_CHARACTERS, Query
 
 router = APIRouter(include_in_schema=False)
 
-SIDEBAR_PAGE_SIZE = 30
+LIST_PAGE_SIZE = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """What the address and the cookies ask of a page. None of it can be wrong enough to refuse."""
+
+    m: str = ""
+    at: str = ""
+    q: str = ""
+    steadychat_sidebar: Annotated[str, Cookie()] = "open"
+    steadychat_list: Annotated[str, Cookie()] = ""
 
 
 @router.get("/")
@@ -27,74 +44,70 @@ def home(visit: Visit) -> RedirectResponse:
         recent = conversations.listing(connection, visit.user, 1).items
     if not recent:
         with store.transaction() as connection:
-            recent = [conversations.create(connection, visit.user).conversation]
+            recent = [conversations.create(connection, visit.user).info]
     return RedirectResponse(f"c/{recent[0].id}", 303)
 
 
 @router.get("/c/{session_id}")
-def full_page(
-    visit: Visit,
-    session_id: str,
-    m: str | None = None,
-    q: Annotated[str, Query(max_length=matching.MAX_QUERY_CHARACTERS)] = "",
-    steadychat_sidebar: Annotated[str, Cookie()] = "open",
-) -> HTMLResponse:
-    return _page(visit, session_id, m, q, embedded=False, sidebar=steadychat_sidebar != "closed")
+def full_page(visit: Visit, session_id: str, wishes: Annotated[Wishes, Depends()]) -> HTMLResponse:
+    return _page(visit, session_id, wishes, embedded=False)
 
 
 @router.get("/embed/{session_id}")
 def embedded_page(visit: Visit, session_id: str) -> HTMLResponse:
-    return _page(visit, session_id, None, "", embedded=True, sidebar=False)
+    return _page(visit, session_id, Wishes(), embedded=True)
 
 
-def _page(
-    visit: Visit, session_id: str, m: str | None, q: str, embedded: bool, sidebar: bool
-) -> HTMLResponse:
-    settings, markup = visit.services.settings, visit.services.markup
+def _page(visit: Visit, session_id: str, wishes: Wishes, embedded: bool) -> HTMLResponse:
+    services, m = visit.services, wishes.m
+    settings, markup = services.settings, visit.markup
     try:
-        with visit.reading(session_id) as thread:
-            draft_id = drafts.running(thread)
-            pieces = drafts.pieces(thread, draft_id) if draft_id else []
-            try:
-                target = thread.find(m) if m and m != draft_id else None
-            except NotFound:
-                target = None
-            page = history.page(thread, settings.page_size, around=m if target else None)
+        with visit.reading(session_id) as conversation:
+            now = snapshot.read(conversation, services.replies)
+            target = None
+            with suppress(NotFound):
+                target = conversation.find(m) if m else None
+            page = history.page(conversation, settings.page_size, around=m if target else None)
             if target:
-                screen = landing.TALL_SCREEN
-                page = landing.filled(thread, page, target.position, screen, settings.window_max)
-            turns = history.questions(
-                thread, TURN_NAV_PAGE_SIZE, number=target.turn if target else None
-            )
-            listing = conversations.listing(thread.connection, visit.user, SIDEBAR_PAGE_SIZE)
+                screen, maximum = landing.TALL_SCREEN, settings.window_max
+                page = landing.filled(conversation, page, target.position, screen, maximum)
+            number = target.turn if target else None
+            turns = history.questions(conversation, TURN_NAV_PAGE_SIZE, number=number)
+            listing = None if embedded else _listing(conversation)
+            list_version = conversations.versions(conversation.connection, [visit.user])[visit.user]
     except NotFound as error:
         return _respond(visit, "missing.html", embedded, 404, error=error)
 
-    draft = ""
-    if draft_id and page.newer_cursor is None:
-        draft = markup.draft(draft_id, *map(to_html, drafts.assemble(pieces)))
-    opens_at = m if target or (draft and m == draft_id) else None
-    messages = markup.messages(page, {m: matching.Query(q)} if m and q else {})
+    reply = now.bubble(markup) if page.newer_cursor is None else None
+    found = bool(target or (reply and m == reply.id))
+    query = wishes.q[:MAX_QUERY_CHARACTERS]
+    messages = markup.messages(page, {m: Query(query)} if query else {})
     questions = markup.questions(turns)
-    state = {
+    pressed = re.fullmatch(rf"{conversation.info.id}:(\d{{1,4}})", wishes.steadychat_list)
+    state: Boot = {
         "session_id": session_id,
-        "length": thread.row.length,
-        "reply": draft_id,
-        "title": settings.title,
-        "runtime": settings.runtime,
+        "user": visit.user_key,
+        "site_title": settings.title,
         "embedded": embedded,
-        "opens_at": opens_at,
-        "missed": bool(m and not opens_at),
+        "opening": _opening(place.read(m, wishes.at)) if found else None,
+        "opens_at_hit": found and bool(query) and not wishes.at,
+        "missed": bool(m) and not found,
+        "conversation": now.state,
+        "messages": messages.data,
+        "questions": questions.data,
+        "list_version": list_version,
+        "list_y": int(pressed[1]) if pressed else None,
+        "zone": markup.locale.zone_name,
         "page_size": settings.page_size,
         "window_max": settings.page_size if embedded else settings.window_max,
         "turn_page_size": TURN_NAV_PAGE_SIZE,
         "turn_max": TURN_NAV_MAX,
-        "messages": {**messages, "markup": None},
-        "questions": {**questions, "markup": None},
+        "runtime": settings.runtime,
         "extension": settings.extension is not None,
-        "wheels": visit.services.assets.wheels,
-        "source": visit.services.assets.source,
-        "pyscript": visit.services.assets.pyscript,
+        "wheels": services.assets.wheels,
+        "python": services.assets.python,
+        "pyscript": services.assets.pyscript,
+        "early_keys": keys.early_keys(),
     }
     return _respond(
         visit,
@@ -102,26 +115,45 @@ def _page(
         embedded,
         200,
         state=state,
-        conversation=thread.conversation,
-        bubbles=Safe("".join(messages["markup"].values())),
-        questions=Safe("".join(questions["markup"].values())),
-        draft=Safe(draft),
-        listing=listing,
-        sidebar=sidebar,
+        conversation=conversation.info,
+        bubbles=messages.html(),
+        questions=questions.html(),
+        reply=Safe(reply.html() if reply else ""),
+        listing=listing and markup.conversations(listing, session_id),
+        sidebar=wishes.steadychat_sidebar != "closed",
     )
+
+
+def _opening(at: place.Place) -> Opening:
+    return {"message_id": at.message_id, "part": at.part, "offset": at.offset, "y": at.y}
+
+
+def _listing(conversation: OpenConversation) -> conversations.ConversationListing:
+    """The top of the list, or a screenful to each side of a conversation that is further down."""
+    connection, row = conversation.connection, conversation.row
+    top = conversations.listing(connection, row.owner, LIST_PAGE_SIZE)
+    if row.id in [listed.id for listed in top.items[: LIST_PAGE_SIZE // 2]]:
+        return top
+    return conversations.listing(connection, row.owner, 2 * LIST_PAGE_SIZE, around=row.id)
 
 
 def _respond(
     visit: Visit, name: str, embedded: bool, status: int, **values: object
 ) -> HTMLResponse:
-    services = visit.services
-    style, script = services.assets.style, services.assets.script
-    text = services.markup.templates.get_template(name).render(
-        style=style, script=script, settings=services.settings, assets=services.assets, **values
+    settings, assets = visit.services.settings, visit.services.assets
+    text = visit.markup.templates.get_template(name).render(
+        style=assets.style,
+        script=assets.script,
+        settings=settings,
+        assets=assets,
+        embedded=embedded,
+        **values,
     )
-    policy = _policy(services.settings, style, script, embedded)
-    # Not no-store, which would keep the page out of the back-forward cache.
-    headers = {"content-security-policy": policy, "cache-control": "private, no-cache"}
+    headers = {
+        "content-security-policy": _policy(settings, assets.style, assets.script, embedded),
+        # With sign-in, Back must never show one user's page to the next.
+        "cache-control": "no-store" if settings.identify else "private, no-cache",
+    }
     return HTMLResponse(text, status, headers)
 
 

@@ -5,14 +5,15 @@ import threading
 import weakref
 from collections.abc import Callable
 
-from steadychat.memory.context import Budget
+from steadychat.memory.budget import Budget
 from steadychat.replies.heartbeat import beat_until
 from steadychat.replies.responder import Responder
 from steadychat.replies.runner import Replies
 from steadychat.replies.summariser import Summariser
 from steadychat.server.assets import Assets
 from steadychat.server.live.hub import Hub
-from steadychat.server.markup import Markup
+from steadychat.server.locale import Locale
+from steadychat.server.markup import Markups
 from steadychat.server.settings import Settings
 from steadychat.store import Store, hidden
 
@@ -23,13 +24,14 @@ class Services:
         self.settings = settings
         self.budget = Budget(settings.context_tokens, settings.system_prompt, summarise is not None)
         self.assets = Assets(settings)
-        self.markup = Markup(settings)
+        self.markups = Markups(settings)
+        self.markups.get(Locale())  # Compiles the templates before the first request.
         self.store = Store(db)
         self.summariser = Summariser(self.store, self.budget, summarise) if summarise else None
         self.replies = Replies(
             self.store, respond, self.budget, self.summariser, settings.max_replies
         )
-        self.hub = Hub(self.store, self.replies, self.markup)
+        self.hub = Hub(self.store, self.replies)
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
         self._serving = False

@@ -18,7 +18,6 @@ SIGN_IN = "steadychat.sign_in"
 """Where the guard leaves a request's `SignIn` in its scope."""
 KEY_SALT = "steadychat.key_salt"
 """Where the token tells its holders apart from those of another token, who are the same user."""
-SIGNED_OUT = 4401  # A WebSocket close code.
 TRUSTED_SECONDS = 2
 IDLE_SECONDS = 3
 

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode, urlsplit, urlunsplit
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from steadychat.server.locale import Locale
 from steadychat.server.services import Services
 
 
@@ -25,7 +26,7 @@ def respond(
     embedded = path.startswith("/embed/")
     if login and not embedded:  # A sign-in form refuses to be framed, so a frame gets a link.
         return RedirectResponse(login, 303)
-    template = services.markup.templates.get_template("signed_out.html")
+    template = services.markups.get(Locale.of(connection)).templates.get_template("signed_out.html")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     framers = " ".join(["'self'", *settings.frame_origins]) if embedded else "'none'"
     policy = (

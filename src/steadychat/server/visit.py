@@ -7,6 +7,8 @@ from typing import Annotated
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
+from steadychat.server.locale import Locale
+from steadychat.server.markup import Markup
 from steadychat.server.services import Services
 from steadychat.server.sign_in import SIGN_IN, SignIn
 from steadychat.store import OpenConversation
@@ -16,6 +18,7 @@ from steadychat.store import OpenConversation
 class _Visit:
     services: Services
     sign_in: SignIn
+    markup: Markup
 
     @property
     def user(self) -> str:
@@ -33,7 +36,8 @@ class _Visit:
 
 
 async def _visit(connection: HTTPConnection) -> _Visit:
-    return _Visit(connection.app.state.services, connection.scope[SIGN_IN])
+    services: Services = connection.app.state.services
+    return _Visit(services, connection.scope[SIGN_IN], services.markups.get(Locale.of(connection)))
 
 
 Visit = Annotated[_Visit, Depends(_visit)]

@@ -2,6 +2,5 @@
 
 from steadychat.store.database import Store
 from steadychat.store.open_conversation import OpenConversation
-from steadychat.store.thread import Thread
 
-__all__ = ["OpenConversation", "Store", "Thread"]
+__all__ = ["OpenConversation", "Store"]

@@ -102,12 +102,6 @@ def rename(conversation: OpenConversation, title: str) -> None:
     conversation.update(title=_title(title))
 
 
-def delete(conversation: OpenConversation) -> None:
-    changes.note_list(conversation.connection, conversation.row.owner)
-    this = conversations.c.pk == conversation.row.pk
-    conversation.connection.execute(sa.delete(conversations).where(this))
-
-
 def _title(text: str) -> str:
     return shorten(clean(text), MAX_TITLE_CHARACTERS)
 

@@ -129,6 +129,13 @@ def sent_as(conversation: OpenConversation, client_id: str) -> Message | None:
     return None if message_id is None else one(conversation, message_id)
 
 
+def latest_client_ids(conversation: OpenConversation) -> list[str]:
+    """Those of the last few questions."""
+    query = sa.select(messages.c.client_id).where(conversation.all, IS_LIVE_QUESTION)
+    found = conversation.connection.scalars(query.order_by(messages.c.turn.desc()).limit(10))
+    return [client_id for client_id in found if client_id]
+
+
 def _question(conversation: OpenConversation, number: int) -> Row | None:
     query = sa.select(messages).where(conversation.live).order_by(messages.c.seq)
     if number:

@@ -63,10 +63,6 @@ class OpenConversation:
     def info(self) -> Conversation:
         return as_conversation(self.row)
 
-    @property
-    def conversation(self) -> Conversation:
-        return self.info
-
     def update(self, **values: object) -> None:
         if isinstance(title := values.get("title"), str):
             values["folded_title"] = fold(title)

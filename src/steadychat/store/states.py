@@ -17,10 +17,6 @@ class ConversationState(NamedTuple):
     saved: int | None
     """How many of that reply's chunks are stored."""
 
-    @property
-    def draft_id(self) -> str | None:
-        return self.reply_id
-
 
 def read(connection: sa.Connection, session_ids: Collection[str]) -> dict[str, ConversationState]:
     c, reply = conversations.c, running_replies.c

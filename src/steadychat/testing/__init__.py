@@ -1,6 +1,6 @@
 """Checks that a chat page, in any framework, holds still. Importing this needs no Playwright."""
 
-from steadychat.testing.chromium import find_chromium, launch_chromium
+from steadychat.testing.chromium import find_chromium, launch_chromium, resize
 from steadychat.testing.faults import Fault, blanks, excesses, jumps, overlaps
 from steadychat.testing.following import assert_following
 from steadychat.testing.frames import Frame, probe_script
@@ -29,6 +29,7 @@ __all__ = [
     "launch_chromium",
     "overlaps",
     "probe_script",
+    "resize",
     "serve",
     "serve_chat",
     "watch",

@@ -8,11 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from steadychat.testing.chromium import launch_chromium
+from steadychat.testing.chromium import launch_chromium, resize
 from steadychat.testing.serving import ServedChat, serve_chat
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Playwright
+
+DESKTOP = {"width": 1280, "height": 720}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--steady-ratio",
+        type=float,
+        help="the real pixel ratio, such as 1.25, of every desktop page that steadychat opens",
+    )
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +51,24 @@ def steady_browser(steady_playwright: Playwright) -> Iterator[Browser]:
 
 
 @pytest.fixture
-def steady_new_page(steady_browser: Browser) -> Iterator[Callable[..., Page]]:
-    """Opens a page in a context of its own; takes the options of `Browser.new_context`."""
+def steady_new_page(
+    steady_playwright: Playwright, steady_browser: Browser, pytestconfig: pytest.Config
+) -> Iterator[Callable[..., Page]]:
+    """Opens a page in a context of its own; takes the options of `Browser.new_context`.
+
+    With `ratio`, the page is on a screen that really has that pixel ratio.
+    """
     with ExitStack() as stack:
 
-        def new_page(**options: Any) -> Page:
-            return stack.enter_context(steady_browser.new_context(**options)).new_page()
+        def new_page(ratio: float | None = None, **options: Any) -> Page:
+            ratio = ratio or pytestconfig.getoption("--steady-ratio")
+            if not ratio or options.get("is_mobile"):
+                return stack.enter_context(steady_browser.new_context(**options)).new_page()
+            size = options.pop("viewport", DESKTOP)
+            browser = stack.enter_context(launch_chromium(steady_playwright, ratio=ratio))
+            page = browser.new_context(no_viewport=True, **options).new_page()
+            resize(page, size["width"], size["height"])
+            return page
 
         yield new_page
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from steadychat.testing.waiting import TIMEOUT, until
 
 if TYPE_CHECKING:
-    from steadychat.testing.watching import Watch
+    from playwright.sync_api import Locator
 
 _MIDDLE = """(scroller) => {
   const { left, right, top } = scroller.getBoundingClientRect();
@@ -38,13 +38,14 @@ _FOCUS = """(scroller) => {
 class Reader:
     """Each gesture returns when its scroll has ended, or with `wait=False` while it goes on."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
-        self._page = watch.page
+    def __init__(self, scroller: Locator, until_rest: Callable[[], None]) -> None:
+        self._scroller = scroller
+        self._page = scroller.page
+        self._until_rest = until_rest
 
     def wheel(self, distance: float, *, notch: float = 120, wait: bool = True) -> None:
         """Turn the wheel, at most `notch` pixels at a time."""
-        x, y, _ = self._watch.scroller.evaluate(_MIDDLE)
+        x, y, _ = self._scroller.evaluate(_MIDDLE)
         self._page.mouse.move(x, y)
         notches = ceil(abs(distance) / notch)
         for _ in range(notches):
@@ -64,7 +65,7 @@ class Reader:
 
     def swipe(self, distance: float, *, fling: bool = False, wait: bool = True) -> None:
         """Drag a finger across the middle; with `fling`, let go at speed. Chromium only."""
-        x, middle, height = self._watch.scroller.evaluate(_MIDDLE)
+        x, middle, height = self._scroller.evaluate(_MIDDLE)
         if abs(distance) >= height:
             raise ValueError(f"A swipe of {abs(distance):g} px does not fit in the scroller")
         session = self._page.context.new_cdp_session(self._page)
@@ -84,7 +85,7 @@ class Reader:
 
     def press(self, key: str, *, times: int = 1, wait: bool = True) -> None:
         """Focus the scroller and press `key`; more `times` repeat it as a held key does."""
-        self._watch.scroller.evaluate(_FOCUS)
+        self._scroller.evaluate(_FOCUS)
         for _ in range(times):
             self._page.keyboard.down(key)
         self._page.keyboard.up(key)
@@ -94,7 +95,7 @@ class Reader:
     def holding_thumb(self) -> Iterator[Callable[[float], None]]:
         """Hold the scrollbar's thumb. Gives a function that drags it by so many screen pixels."""
         mouse = self._page.mouse
-        x, y = self._watch.scroller.evaluate(_THUMB)
+        x, y = self._scroller.evaluate(_THUMB)
 
         def drag(distance: float) -> None:
             nonlocal y
@@ -111,4 +112,4 @@ class Reader:
 
     def _finish(self, wait: bool) -> None:
         if wait:
-            self._watch.rest(reader_only=True)
+            self._until_rest()

@@ -49,7 +49,7 @@ class Watch:
     ) -> None:
         self.page = page
         self.scroller = page.locator(scroller).first
-        self.reader = Reader(self)
+        self.reader = Reader(self.scroller, lambda: self.rest(reader_only=True))
         self.frames: list[Frame] = []
         self.scrolls: list[float] = []
         """How far the reader scrolled in each of the `frames`; down is positive."""

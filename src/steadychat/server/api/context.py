@@ -61,7 +61,7 @@ async def context(visit: Visit, session_id: str, view: View = None) -> object:
     budget = await visit.services.replies.budget(session_id)
     seen = await workers.read(_describe, visit, session_id, budget)
     if view:
-        markup = {"context": visit.services.markup.parts.context(seen)}
+        markup = {"context": visit.markup.fragments.context(seen)}
         return JSONResponse({"calls": seen.calls_to_catch_up, "markup": markup})
     return seen
 

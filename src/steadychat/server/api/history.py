@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Generic
 
 from fastapi import APIRouter, Query
-from fastapi.responses import JSONResponse
 
 from steadychat.model import Slice
 from steadychat.server import landing
@@ -46,15 +45,15 @@ def messages(
     screen: Annotated[int, Query(ge=0, include_in_schema=False)] = 0,
 ) -> object:
     """A page of messages, oldest first: the latest, or those at one position."""
-    with visit.reading(session_id) as thread:
-        page = history.page(thread, limit, before, after, around, question)
+    with visit.reading(session_id) as conversation:
+        page = history.page(conversation, limit, before, after, around, question)
         targets = [m for m in page.items if m.id == around or question in (0, m.turn)]
         if screen and targets:
             maximum = visit.services.settings.window_max
-            page = landing.filled(thread, page, targets[0].position, screen, maximum)
-    markup = visit.services.markup
+            page = landing.filled(conversation, page, targets[0].position, screen, maximum)
+    markup = visit.markup
     if view:
-        return JSONResponse(markup.messages(page))
+        return markup.messages(page).response()
     return _run(session_id, page, [Item.of(message, markup) for message in page.items])
 
 
@@ -69,8 +68,8 @@ def turns(
     view: View = None,
 ) -> object:
     """A page of the user's questions, oldest first."""
-    with visit.reading(session_id) as thread:
-        page = history.questions(thread, limit, before, after, question)
+    with visit.reading(session_id) as conversation:
+        page = history.questions(conversation, limit, before, after, question)
     if view:
-        return JSONResponse(visit.services.markup.questions(page))
+        return visit.markup.questions(page).response()
     return _run(session_id, page, page.items)

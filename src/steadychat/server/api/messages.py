@@ -53,7 +53,7 @@ async def send(visit: Visit, post: Post) -> Item:
     message = await visit.services.replies.send(
         visit.user, post.session_id, post.role, post.content, post.client_id, post.replaces
     )
-    return await workers.read(Item.of, message, visit.services.markup)
+    return await workers.read(Item.of, message, visit.markup)
 
 
 @router.post("/stop")

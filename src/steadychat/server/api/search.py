@@ -43,6 +43,6 @@ def find(
     items = [previewed(hit, query) for hit in hits.items]
     found = Found(items=items, next_cursor=hits.next_cursor, total=total, total_is_exact=is_exact)
     if view:
-        rows = visit.services.markup.parts.hits(found, q, session_id is None, before is None)
+        rows = visit.markup.fragments.hits(found, q, session_id is None, before is None)
         return JSONResponse({"markup": {"rows": rows}, "total": total, "total_is_exact": is_exact})
     return found

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from steadychat.model import MAX_TITLE_CHARACTERS, ChatError, Conversation
 from steadychat.server.api.shapes import Limit, Paged, Shape, View
 from steadychat.server.visit import Visit
-from steadychat.store import conversations
+from steadychat.store import conversations, hidden, workers
 
 router = APIRouter()
 
@@ -18,37 +18,62 @@ class Titled(Shape):
     title: Annotated[str, Field(max_length=MAX_TITLE_CHARACTERS)] = ""
 
 
-@router.get("/sessions", response_model=Paged[Conversation])
+class Listed(Paged[Conversation]):
+    previous_cursor: str | None
+
+
+@router.get("/sessions", response_model=Listed)
 def listing(
-    visit: Visit, limit: Limit = 30, before: str | None = None, view: View = None
+    visit: Visit,
+    limit: Limit = 30,
+    before: str | None = None,
+    after: str | None = None,
+    around: str | None = None,
+    title: str = "",
+    view: View = None,
+    session_id: Annotated[str | None, Query(include_in_schema=False)] = None,
 ) -> object:
-    """Conversations, the most recently active first."""
+    """Conversations, the most recently active first. `title` keeps those that hold its words."""
     with visit.services.store.snapshot() as connection:
-        page = conversations.listing(connection, visit.user, limit, before)
+        page = conversations.listing(
+            connection, visit.user, limit, before, after=after, around=around, title=title
+        )
     if view:
-        return JSONResponse({"markup": {"rows": visit.services.markup.parts.conversations(page)}})
+        rows = visit.markup.conversations(page, session_id)
+        return JSONResponse({"markup": {"rows": rows}})
     return page
 
 
 @router.post("/sessions")
-def create(visit: Visit, body: Titled | None = None) -> Conversation:
+async def create(visit: Visit, body: Titled | None = None) -> Conversation:
     """With no title, the first question becomes one."""
-    with visit.services.store.transaction() as connection:
-        thread = conversations.create(connection, visit.user, body.title if body else "")
-    return thread.conversation
+
+    def write() -> Conversation:
+        with visit.services.store.transaction() as connection:
+            return conversations.create(connection, visit.user, body.title if body else "").info
+
+    return await workers.write(write)
 
 
 @router.patch("/sessions/{session_id}")
-def rename(visit: Visit, session_id: str, body: Titled) -> Conversation:
-    with visit.writing(session_id) as thread:
-        if not body.title.strip():
-            raise ChatError("The title is empty.")
-        conversations.rename(thread, body.title)
-    return thread.conversation
+async def rename(visit: Visit, session_id: str, body: Titled) -> Conversation:
+    def write() -> Conversation:
+        with visit.writing(session_id) as conversation:
+            if not body.title.strip():
+                raise ChatError("The title is empty.")
+            conversations.rename(conversation, body.title)
+        return conversation.info
+
+    return await workers.write(write)
 
 
 @router.delete("/sessions/{session_id}", status_code=204)
-def delete(visit: Visit, session_id: str) -> None:
+async def delete(visit: Visit, session_id: str) -> None:
     """Deletes the conversation and all that belongs to it."""
-    with visit.writing(session_id) as thread:
-        conversations.delete(thread)
+
+    def hide() -> None:
+        with visit.writing(session_id) as conversation:
+            hidden.hide(conversation)
+
+    await workers.write(hide)
+    await workers.slow(hidden.purge, visit.services.store, session_id)

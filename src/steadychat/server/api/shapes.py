@@ -49,8 +49,9 @@ class Item(Shape):
     position: int
     turn: int
     versions: list[str]
+    omitted: int
 
     @classmethod
     def of(cls, message: Message, markup: Markup) -> "Item":
         fields = {name: getattr(message, name) for name in cls.model_fields if name != "html"}
-        return cls(html=markup.rendered(message)[0], **fields)
+        return cls(html=markup.rendered.html(message.content, message.role), **fields)

@@ -1,29 +1,27 @@
 """The pages that have one conversation open in this process, kept in step with it.
 
-They are sent four kinds of frame:
-
-    state     the conversation's revision, length, title and running reply
-    message   a stored message; a page that misses one learns so from the next `state`
-    draft     a running reply from its first word
-    patch     what that reply has gained
+`core.protocol` describes the frames that they are sent.
 """
 
 import asyncio
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from steadychat.model import Message, NotFound, Slice, shorten
+from steadychat.core.connection import NOT_FOUND, TRY_AGAIN
+from steadychat.core.protocol import MessageFrame, StateFrame
+from steadychat.model import Message, NotFound, shorten
 from steadychat.replies.runner import Replies
-from steadychat.server.live.draft import Draft, Frame
-from steadychat.server.live.reader import GONE, TRY_AGAIN, Reader
-from steadychat.server.markup import Markup
-from steadychat.store import Store, cuts, drafts, history, pulse
-from steadychat.store.drafts import Piece
+from steadychat.server.live import snapshot
+from steadychat.server.live.bubble import Outgoing, RunningBubble
+from steadychat.server.live.outlet import Outlet
+from steadychat.server.markup import Markup, fields
+from steadychat.store import Store, conversations, history, states, workers
 from steadychat.store.history import Question
+from steadychat.store.states import ConversationState
 
 log = logging.getLogger("steadychat")
 
@@ -42,29 +40,32 @@ class Room:
         session_id: str,
         interval: Callable[[], float],
     ) -> None:
-        self.readers: set[Reader] = set()
+        self.owner = owner
+        self.locale = markup.locale
+        self.outlets: set[Outlet] = set()
         self._store, self._replies, self._markup = store, replies, markup
-        self._owner, self._session_id = owner, session_id
-        self._joining: set[Reader] = set()
-        self._pulse: pulse.Pulse | None = None
-        self._state: Frame = {}
-        self._draft: Draft | None = None
+        self.session_id = session_id
+        self._joining: set[Outlet] = set()
+        self._seen: ConversationState | None = None
+        self._state: StateFrame | None = None
+        self._bubble: RunningBubble | None = None
+        self._list_version = 0
         self._stale = True
         self._woken = asyncio.Event()
         self.task = asyncio.create_task(self._run(interval))
 
     @property
     def streaming(self) -> bool:
-        return self._draft is not None
+        return self._bubble is not None
 
-    def join(self, reader: Reader) -> None:
-        self.readers.add(reader)
-        self._joining.add(reader)
+    def join(self, outlet: Outlet) -> None:
+        self.outlets.add(outlet)
+        self._joining.add(outlet)
         self.wake(stale=True)
 
-    def leave(self, reader: Reader) -> None:
-        self.readers.discard(reader)
-        self._joining.discard(reader)
+    def leave(self, outlet: Outlet) -> None:
+        self.outlets.discard(outlet)
+        self._joining.discard(outlet)
 
     def wake(self, stale: bool = False) -> None:
         self._stale |= stale
@@ -72,16 +73,26 @@ class Room:
 
     def notify(self) -> None:
         """From any thread: the database has changed."""
-        with suppress(RuntimeError):  # The loop has closed, so nobody is left to tell.
-            self.task.get_loop().call_soon_threadsafe(self.wake, True)
+        self._soon(lambda: self.wake(stale=True))
 
-    def compare(self, now: pulse.Pulse | None) -> None:
+    def compare_list(self, version: int) -> None:
+        """From any thread: the owner's list of conversations may have changed."""
+        if version != self._list_version:
+            self._list_version = version
+            frames = [Outgoing({"type": "list", "version": version})]
+            self._soon(lambda: _send(frames, self.outlets))
+
+    def compare(self, now: ConversationState | None) -> None:
         """From any thread: the database may have changed."""
-        seen = self._pulse
-        if now and seen and now.draft_id in self._replies.running:
+        seen = self._seen
+        if now and seen and now.reply_id in self._replies.running:
             now = now._replace(saved=seen.saved)  # That text reaches us without the database.
         if now != seen or now is None:
             self.notify()
+
+    def _soon(self, work: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # The loop has closed, so nobody is left to tell.
+            self.task.get_loop().call_soon_threadsafe(work)
 
     async def _run(self, interval: Callable[[], float]) -> None:
         clock = asyncio.get_running_loop().time
@@ -95,81 +106,67 @@ class Room:
                 except SQLAlchemyError:
                     self.wake(stale=True)
                     await asyncio.sleep(RETRY_SECONDS)
-                if self._draft:
+                if self._bubble:
                     await asyncio.sleep(due - clock())
         except Exception as error:
             if not isinstance(error, NotFound):
-                log.exception("The live channel of %s failed", self._session_id)
-            for reader in self.readers:
-                reader.close(GONE if isinstance(error, NotFound) else TRY_AGAIN)
+                log.exception("The live channel of %s failed", self.session_id)
+            for outlet in self.outlets:
+                outlet.close(NOT_FOUND if isinstance(error, NotFound) else TRY_AGAIN)
 
     async def _step(self) -> None:
         if self._stale:
             self._stale, newcomers = False, set(self._joining)
-            frames, greeting = await asyncio.to_thread(self._catch_up, bool(newcomers))
-            self._send(frames, self.readers - self._joining)
-            self._send(greeting, newcomers)
+            frames, greeting = await workers.read(self._catch_up, bool(newcomers))
+            _send(frames, self.outlets - self._joining)
+            _send(greeting, newcomers)
             self._joining -= newcomers
-        draft = self._draft
-        reply = self._replies.running.get(draft.id) if draft else None
-        if draft and reply and (gained := reply.pieces[len(draft.pieces) :]):
+        bubble = self._bubble
+        reply = self._replies.running.get(bubble.id) if bubble else None
+        if bubble and reply and (gained := reply.chunks[len(bubble.chunks) :]):
             small = sum(len(text) for _, text in gained) < INLINE_CHARACTERS
-            frame = draft.grow(gained) if small else await asyncio.to_thread(draft.grow, gained)
-            self._send([frame], self.readers - self._joining)
+            frame = bubble.grow(gained) if small else await workers.read(bubble.grow, gained)
+            _send([frame], self.outlets - self._joining)
 
-    def _send(self, frames: list[Frame], readers: set[Reader]) -> None:
-        for frame in frames if readers else ():
-            text = json.dumps(frame, ensure_ascii=False, separators=(",", ":"))
-            for reader in readers:
-                reader.put(text)
-
-    def _catch_up(self, greet: bool) -> tuple[list[Frame], list[Frame]]:
+    def _catch_up(self, greet: bool) -> tuple[list[Outgoing], list[Outgoing]]:
         """Frames for the pages that are here, and for those that are joining."""
-        seen, draft = self._pulse, self._draft
-        with self._store.reading(self._owner, self._session_id) as thread:
-            now = pulse.take(thread.connection, [self._session_id])[self._session_id]
-            count = now.length - seen.length if seen and seen.revision == now.revision else 0
-            arrivals = history.page(thread, count).items if 0 < count <= MAX_BURST else []
-            saved: list[Piece] = []
-            if now.draft_id and now.draft_id not in self._replies.running:
-                known = len(draft.pieces) if draft and draft.id == now.draft_id else 0
-                saved = drafts.pieces(thread, now.draft_id, known)
-            tail = thread.tail()
-            state: Frame = {
-                "type": "state",
-                "revision": now.revision,
-                "kept": thread.row.kept,
-                "length": now.length,
-                "questions": tail.turn if tail else 0,
-                "title": now.title,
-                "reply": now.draft_id,
-                "cut": cuts.unanswered(thread),
-            }
-        frames: list[Frame] = []
-        for message in arrivals:
-            if draft and draft.id == message.id:
-                frames += draft.finish(message)
-            frames.append(self._arrival(message, now.revision))
-        if state != self._state:
-            frames.append(state)
-        if draft and draft.id == now.draft_id:
-            frames += [draft.grow(saved)] if saved else []
-        elif now.draft_id:
-            draft = Draft(now.draft_id, self._markup)
-            if reply := self._replies.running.get(draft.id):
-                saved = reply.pieces[:]
-            if saved:
-                draft.grow(saved)
-            frames.append(draft.whole())
-        else:
-            draft = None
-        self._pulse, self._state, self._draft = now, state, draft
-        return frames, [state, draft.whole()] if draft and greet else [state]
+        seen, bubble = self._seen, self._bubble
+        with self._store.reading(self.owner, self.session_id) as conversation:
+            connection = conversation.connection
+            latest = states.read(connection, [self.session_id])[self.session_id]
+            count = latest.length - seen.length if seen and seen.revision == latest.revision else 0
+            arrivals = history.page(conversation, count).items if 0 < count <= MAX_BURST else []
+            now = snapshot.read(conversation, self._replies, bubble)
+            version = conversations.versions(connection, [self.owner])[self.owner] if greet else 0
+        frames = [self._arrival(message, latest.revision) for message in arrivals]
+        if now.state != self._state:
+            frames.append(Outgoing(now.state))
+        if bubble and bubble.id == latest.reply_id:
+            frames += [bubble.grow(now.chunks)] if now.chunks else []
+        elif bubble := now.bubble(self._markup):
+            frames.append(bubble.whole())
+        self._seen, self._state, self._bubble = latest, now.state, bubble
+        greeting = [Outgoing(now.state), Outgoing({"type": "list", "version": version})]
+        return frames, [*greeting, bubble.whole()] if bubble and greet else greeting
 
-    def _arrival(self, message: Message, revision: int) -> Frame:
-        page = self._markup.messages(Slice([message], None, None, revision))
+    def _arrival(self, message: Message, revision: int) -> Outgoing:
+        markup = {message.id: self._markup.bubble(message)}
         if message.role == "user":
             preview = shorten(message.content)
             entry = Question(message.id, message.turn, preview, message.created_at, message.cursor)
-            page["markup"]["question"] = self._markup.parts.question(entry)
-        return {"type": "message", "role": message.role, "status": message.status, **page}
+            markup["question"] = self._markup.fragments.question(entry)
+        frame: MessageFrame = {
+            "type": "message",
+            "item": fields(message),
+            "revision": revision,
+            "role": message.role,
+            "status": message.status,
+        }
+        return Outgoing(frame, markup)
+
+
+def _send(frames: Iterable[Outgoing], outlets: set[Outlet]) -> None:
+    for frame, markup in frames if outlets else ():
+        text = json.dumps({**frame, "markup": markup}, ensure_ascii=False, separators=(",", ":"))
+        for outlet in outlets:
+            outlet.put(text)

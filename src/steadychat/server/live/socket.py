@@ -8,9 +8,10 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
+from steadychat.core.connection import NOT_FOUND, TOO_MANY, TRY_AGAIN
 from steadychat.model import NotFound
 from steadychat.server.guard import close_code
-from steadychat.server.live.reader import GONE, STALLED_SECONDS, TOO_MANY, TRY_AGAIN, Reader
+from steadychat.server.live.outlet import STALLED_SECONDS, Outlet
 from steadychat.server.sign_in import SignIn
 from steadychat.server.visit import Visit
 from steadychat.store import workers
@@ -26,7 +27,7 @@ async def live(visit: Visit, socket: WebSocket, session_id: str) -> None:
             with visit.reading(session_id):
                 return None
         except (NotFound, SQLAlchemyError) as error:
-            return GONE if isinstance(error, NotFound) else TRY_AGAIN
+            return NOT_FOUND if isinstance(error, NotFound) else TRY_AGAIN
 
     # Accepted even to be refused: a browser shows its page the close code, but no HTTP status.
     await socket.accept()
@@ -35,28 +36,28 @@ async def live(visit: Visit, socket: WebSocket, session_id: str) -> None:
         code = code or TOO_MANY
     with suppress(WebSocketDisconnect, TimeoutError):
         if code is None:
-            with hub.attend(visit.user, session_id) as reader:
-                code = await _forward(reader, socket, visit.sign_in)
+            with hub.attend(visit.user, session_id, visit.markup) as outlet:
+                code = await _forward(outlet, socket, visit.sign_in)
         if code is not None:
             await asyncio.wait_for(socket.close(code), STALLED_SECONDS)
 
 
-async def _forward(reader: Reader, socket: WebSocket, sign_in: SignIn) -> int | None:
+async def _forward(outlet: Outlet, socket: WebSocket, sign_in: SignIn) -> int | None:
     """Returns the code to close with, or None if the page has gone."""
 
     async def until_gone() -> None:
         while (await socket.receive())["type"] != "websocket.disconnect":
             pass
-        reader.close(TRY_AGAIN)
+        outlet.close(TRY_AGAIN)
 
     async def until_signed_out() -> None:
         try:
             await sign_in.watch()
         except HTTPException as refusal:
-            reader.close(close_code(refusal))
+            outlet.close(close_code(refusal))
         except Exception:
             log.exception("`identify` failed for an open page")
-            reader.close(TRY_AGAIN)
+            outlet.close(TRY_AGAIN)
 
     async def send(frame: str) -> None:
         await sign_in.confirm()
@@ -64,7 +65,7 @@ async def _forward(reader: Reader, socket: WebSocket, sign_in: SignIn) -> int | 
 
     gone, signed_out = asyncio.create_task(until_gone()), asyncio.create_task(until_signed_out())
     try:
-        code = await reader.forward(send)
+        code = await outlet.forward(send)
         return None if gone.done() else code
     except HTTPException as refusal:
         return None if gone.done() else close_code(refusal)

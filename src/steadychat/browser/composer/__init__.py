@@ -1,0 +1,1 @@
+"""Writing: the composer, editors, and sending what they hold."""

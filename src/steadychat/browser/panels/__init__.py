@@ -1,0 +1,1 @@
+"""What lies around the thread: the navigator, the list of conversations and the dialogs."""

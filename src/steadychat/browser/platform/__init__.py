@@ -1,0 +1,1 @@
+"""The browser as the rest of the page uses it: the DOM, the network, storage and scrolling."""

@@ -1,0 +1,1 @@
+"""The column of bubbles, and the ways to move about in it."""

@@ -1,0 +1,66 @@
+"""Keeps the thread in step with the live channel. A reply's text never passes through Python."""
+
+from typing import Any
+
+from steadychat.browser.platform.channel import Channel
+from steadychat.browser.platform.dom import announce, bridge, find, state, t
+from steadychat.browser.thread.indicators import Indicators
+from steadychat.browser.thread.thread import Thread
+from steadychat.core.items import Item
+from steadychat.core.protocol import MessageFrame, PatchFrame, ReplyFrame, StateFrame
+
+ANNOUNCEMENTS = {"complete": "reply_finished", "stopped": "reply_stopped", "failed": "reply_failed"}
+
+
+class Live:
+    def __init__(self, thread: Thread, channel: Channel) -> None:
+        self._thread, self._window, self._bubbles = thread, thread.window, thread.bubbles
+        self._running = state["conversation"]["reply"]
+        self._indicators = Indicators(thread)
+        channel.on("state", self._state)
+        channel.on("message", self._message)
+        channel.on("reply", self._reply)
+        channel.on("patch", self._patch)
+        channel.reconnected.connect(thread.pane.retry)
+        thread.pane.changing.connect(self._place_reply)
+
+    def _state(self, frame: StateFrame, _: object) -> None:
+        pane, self._running = self._thread.pane, frame["reply"]
+        revision, length, kept = frame["revision"], frame["length"], frame["kept"]
+        pane.update(self._window.server_state(revision, length, kept, pane.near(0)))
+
+    def _message(self, frame: MessageFrame, markup: Any) -> None:
+        item, thread = Item(*frame["item"]), self._thread
+        watched = item.id == self._bubbles.reply_id
+        change = self._window.arrived(item, frame["revision"], thread.held(), watched)
+        thread.pane.update(change, markup)
+        if item.id == self._running:
+            announce(t(ANNOUNCEMENTS[frame["status"]]))
+
+    def _reply(self, frame: ReplyFrame, markup: Any) -> None:
+        def show() -> None:
+            self._bubbles.set_reply(frame["id"], markup)
+            self._place_reply()
+
+        if not self._window.find(frame["id"]):
+            announce("")
+            self._thread.view.hold(show, streamed=True)
+            self._indicators.reply_grew()
+
+    def _patch(self, frame: PatchFrame, markup: Any) -> None:
+        reply = self._bubbles.reply
+
+        def patch() -> None:
+            bridge.patch(reply, markup)
+            if "status" in frame:
+                find(":scope > footer", reply).textContent = frame["status"]
+
+        if reply:
+            self._thread.view.hold(patch, streamed=True)
+            self._indicators.reply_grew()
+
+    def _place_reply(self) -> None:
+        # An ended reply stays until its message is here, or the text would vanish for a moment.
+        if self._bubbles.reply_id != self._running and self._window.up_to_date:
+            self._bubbles.drop_reply()
+        self._bubbles.show_reply(self._window.at_live_edge)

@@ -1,0 +1,46 @@
+"""A conversation as it stands, for a page that is opening, connecting or polling."""
+
+from dataclasses import dataclass
+
+from steadychat.core.protocol import StateFrame
+from steadychat.replies.runner import Replies
+from steadychat.server.live.bubble import RunningBubble
+from steadychat.server.markup import Markup
+from steadychat.store import OpenConversation, cuts, history, running_replies
+from steadychat.store.running_replies import StoredChunk
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    state: StateFrame
+    chunks: list[StoredChunk]
+    """Of the running reply."""
+
+    def bubble(self, markup: Markup) -> RunningBubble | None:
+        reply_id = self.state["reply"]
+        return RunningBubble(reply_id, markup, self.chunks) if reply_id else None
+
+
+def read(
+    conversation: OpenConversation, replies: Replies, shown: RunningBubble | None = None
+) -> Snapshot:
+    """Leaves out the chunks that are already `shown`."""
+    row, tail = conversation.row, conversation.tail()
+    reply_id = running_replies.running(conversation)
+    state: StateFrame = {
+        "type": "state",
+        "title": row.title,
+        "length": row.length,
+        "questions": tail.turn if tail else 0,
+        "revision": row.revision,
+        "kept": row.kept,
+        "cut": cuts.unanswered(conversation),
+        "reply": reply_id,
+        "client_ids": history.latest_client_ids(conversation),
+    }
+    start = len(shown.chunks) if shown and shown.id == reply_id else 0
+    if reply_id is None:
+        return Snapshot(state, [])
+    if ours := replies.running.get(reply_id):
+        return Snapshot(state, ours.chunks[start:])
+    return Snapshot(state, running_replies.chunks(conversation, reply_id, start))

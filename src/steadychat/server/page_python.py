@@ -1,0 +1,82 @@
+"""The page's Python as it is sent: in bundles, without what only a reader or a type checker needs.
+
+Taking out the annotations also lets the source use `typing`, which MicroPython lacks.
+"""
+
+import ast
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from steadychat.server.web import PACKAGE
+
+TYPING_BASES = {"Protocol", "TypedDict"}
+
+
+def bundle(modules: Iterable[str]) -> dict[str, str]:
+    """These modules and all of ours that they import, as paths and their text."""
+    files = {"steadychat/__init__.py": ""}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        path = _path(module)
+        name = path and path.relative_to(PACKAGE.parent).as_posix()
+        if path and name and name not in files:
+            files[name], imports = _stripped(path)
+            waiting += [*imports, module.rpartition(".")[0]]
+    return files
+
+
+def modules() -> list[str]:
+    """The name of every module under `browser`."""
+    paths = sorted((PACKAGE / "browser").rglob("[!_]*.py"))
+    return [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in paths]
+
+
+def _path(module: str) -> Path | None:
+    if not module.startswith("steadychat."):
+        return None
+    base = PACKAGE.parent.joinpath(*module.split("."))
+    # By exact name: on Windows and macOS the class `page.Page` would otherwise find `page.py`.
+    files = (base.with_suffix(".py"), base / "__init__.py") if module.islower() else ()
+    return next((path for path in files if path.is_file()), None)
+
+
+@cache
+def _stripped(path: Path) -> tuple[str, list[str]]:
+    tree = _WithoutTypes().visit(ast.parse(path.read_text("utf-8")))
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    used |= {str(n.value) for n in ast.walk(tree) if isinstance(n, ast.Constant)}  # For `__all__`.
+    imports: list[str] = []
+    for node in tree.body:
+        if isinstance(node, ast.ImportFrom):
+            node.names = [name for name in node.names if (name.asname or name.name) in used]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            for name in node.names:
+                imports += [str(node.module), f"{node.module}.{name.name}"]
+    tree.body = [n for n in tree.body if not isinstance(n, ast.ImportFrom) or n.names]
+    return ast.unparse(ast.fix_missing_locations(tree)), imports
+
+
+class _WithoutTypes(ast.NodeTransformer):
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        super().generic_visit(node)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            node.returns = None
+        if getattr(node, "body", None) == []:
+            node.body = [ast.Pass()]  # type: ignore[attr-defined]
+        return node
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.Assign | None:
+        return ast.Assign([node.target], self.visit(node.value)) if node.value else None
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST | None:
+        only_a_type = TYPING_BASES & {ast.unparse(base) for base in node.bases}
+        return None if only_a_type else self.generic_visit(node)
