@@ -1,40 +1,16 @@
-"""The tables. A change here needs a migration in `migrations/versions`.
+"""Conversations and their messages.
 
 A conversation's messages form a tree, of which one path is live. What a message inherits from its
 ancestors (`position`, `turn`, `cumulative_size`) therefore never changes, whatever is cut or
 restored later.
 """
 
-from datetime import UTC, datetime, timedelta
-
 import sqlalchemy as sa
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
+from steadychat.store.schema.base import Instant, Key, child_of, metadata
+
 LIVE = 0
 """The `cut` of a message that has not been set aside."""
-
-
-class Instant(sa.TypeDecorator[datetime]):
-    """A time as microseconds since 1970, which both databases keep and compare exactly."""
-
-    impl = sa.BigInteger
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> int | None:
-        return None if value is None else (value - EPOCH) // MICROSECOND
-
-    def process_result_value(self, value: int | None, dialect: sa.Dialect) -> datetime | None:
-        return None if value is None else EPOCH + value * MICROSECOND
-
-
-Key = sa.BigInteger().with_variant(sa.Integer, "sqlite")
-metadata = sa.MetaData()
-
-
-def _child_of(column: str) -> sa.ForeignKey:
-    return sa.ForeignKey(column, ondelete="CASCADE")
-
 
 # Alembic's record of the last migration, as Alembic would make it.
 version = sa.Table(
@@ -94,7 +70,7 @@ messages = sa.Table(
     metadata,
     sa.Column("pk", Key, primary_key=True),
     sa.Column("id", sa.Text, nullable=False, unique=True),
-    sa.Column("conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False),
+    sa.Column("conversation", Key, child_of("steadychat_conversations.pk"), nullable=False),
     sa.Column("seq", sa.Integer, nullable=False),
     sa.Column("parent_seq", sa.Integer, nullable=False),
     # LIVE, or the seq of the first message of the cut that holds this one.
@@ -137,7 +113,7 @@ for name, column, condition in [
 bodies = sa.Table(
     "steadychat_bodies",
     metadata,
-    sa.Column("message", Key, _child_of("steadychat_messages.pk"), primary_key=True),
+    sa.Column("message", Key, child_of("steadychat_messages.pk"), primary_key=True),
     sa.Column("content", sa.Text, nullable=False),
     sa.Column("reasoning", sa.Text, nullable=False),
 )
@@ -148,7 +124,7 @@ running_replies = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column(
-        "conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False, unique=True
+        "conversation", Key, child_of("steadychat_conversations.pk"), nullable=False, unique=True
     ),
     sa.Column("saved", sa.Integer, nullable=False),
     sa.Column("heartbeat", sa.Integer, nullable=False),
@@ -157,7 +133,7 @@ running_replies = sa.Table(
 reply_chunks = sa.Table(
     "steadychat_reply_chunks",
     metadata,
-    sa.Column("reply", sa.Text, _child_of("steadychat_running_replies.id"), primary_key=True),
+    sa.Column("reply", sa.Text, child_of("steadychat_running_replies.id"), primary_key=True),
     sa.Column("start", sa.Integer, primary_key=True),
     sa.Column("chunks", sa.JSON, nullable=False),
 )
@@ -167,8 +143,8 @@ summaries = sa.Table(
     "steadychat_summaries",
     metadata,
     sa.Column("pk", Key, primary_key=True),
-    sa.Column("conversation", Key, _child_of("steadychat_conversations.pk"), nullable=False),
-    sa.Column("message", Key, _child_of("steadychat_messages.pk"), nullable=False),
+    sa.Column("conversation", Key, child_of("steadychat_conversations.pk"), nullable=False),
+    sa.Column("message", Key, child_of("steadychat_messages.pk"), nullable=False),
     sa.Column("cumulative_size", sa.BigInteger, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     # The position of the first message of a batch that the model refused to summarise.

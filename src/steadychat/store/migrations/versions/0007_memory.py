@@ -1,0 +1,8 @@
+"""Adds notes, pins and passages."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

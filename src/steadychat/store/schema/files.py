@@ -1,0 +1,1 @@
+"""Files, and the messages that they belong to."""

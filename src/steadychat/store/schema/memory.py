@@ -1,0 +1,1 @@
+"""What the model is reminded of: notes, pins and passages."""

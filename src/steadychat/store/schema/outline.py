@@ -1,0 +1,1 @@
+"""The headings in replies."""

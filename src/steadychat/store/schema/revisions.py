@@ -1,0 +1,1 @@
+"""What readers add to stored messages: corrections, marks and feedback."""
