@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from steadychat.model import Conflict, Conversation, NewMessage, Unavailable
+from steadychat.store import files
 from steadychat.store.conversations import create
 from steadychat.store.database import Store
 from steadychat.store.open_conversation import OpenConversation, Row
@@ -26,6 +27,7 @@ from steadychat.store.schema import (
     messages,
     running_replies,
 )
+from steadychat.store.schema.files import holdings
 
 log = logging.getLogger("steadychat")
 
@@ -114,6 +116,8 @@ def hide(conversation: OpenConversation) -> None:
 def purge(store: Store, session_id: str, stop: threading.Event | None = None) -> None:
     """Removes the rows of a conversation that `hide` was called on."""
     discarded = (conversations.c.id == session_id) & (conversations.c.hidden_at == DISCARDED)
+    holder = sa.select(conversations.c.pk).where(discarded).scalar_subquery()
+    files.release(store, holdings.c.conversation == holder, stop)
     _purge(
         store,
         discarded,
@@ -137,7 +141,7 @@ def purge_staged(store: Store, pk: int, stop: threading.Event | None = None) -> 
 
 
 def sweep(store: Store, stop: threading.Event | None = None) -> None:
-    """Deletes what a process that died was writing or deleting."""
+    """Deletes what a process that died was writing or deleting, and uploads never sent."""
     long_ago = datetime.now(UTC) - ABANDONED_AFTER
     _discard(store, conversations.c.hidden_at < long_ago, stop)
     abandoned = conversations.c.staged_at < long_ago
@@ -148,6 +152,7 @@ def sweep(store: Store, stop: threading.Event | None = None) -> None:
             discard = sa.update(conversations).where(abandoned, conversations.c.pk == pk)
             connection.execute(discard.values(staged_at=DISCARDED))
         purge_staged(store, pk, stop)
+    files.sweep(store, stop)
 
 
 def sweep_until(store: Store, stop: threading.Event) -> None:
