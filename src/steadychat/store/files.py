@@ -198,7 +198,8 @@ def _measure(source: IO[bytes]) -> tuple[int, str]:
 
 
 def _already_sent(store: Store, session_id: str, name: str, sha256: str) -> StoredFile | None:
-    query = _STORED.join(holdings).join(conversations).where(conversations.c.id == session_id)
+    held = files.join(holdings).join(conversations)
+    query = _STORED.select_from(held).where(conversations.c.id == session_id)
     same = (files.c.sha256 == sha256) & (files.c.name == name) & holdings.c.unsent_since.is_(None)
     with store.snapshot() as connection:
         row = connection.execute(query.where(same)).first()
