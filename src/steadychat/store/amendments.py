@@ -3,14 +3,22 @@
 Whatever alters how a stored message shows calls `note` in the same transaction.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Literal
 
 import sqlalchemy as sa
 
 from steadychat.store import changes
-from steadychat.store.open_conversation import OpenConversation
+from steadychat.store.open_conversation import OpenConversation, Row, clean
 from steadychat.store.schema import conversations, messages
-from steadychat.store.schema.revisions import amendments
+from steadychat.store.schema.revisions import amendments, former_texts
+
+Rating = Literal["up", "down"]
+MAX_MESSAGES = 1000
+"""More than any window holds."""
 
 _NUMBERS = sa.select(sa.func.coalesce(sa.func.max(amendments.c.number), 0))
 LATEST = _NUMBERS.where(amendments.c.conversation == conversations.c.pk).scalar_subquery()
@@ -26,6 +34,24 @@ COLUMNS = (
 """The fields of `Message` that are kept here, for a query with an outer join to `amendments`."""
 
 _LATEST_OF = _NUMBERS.where(amendments.c.conversation == sa.bindparam("pk"))
+
+
+@dataclass(frozen=True, slots=True)
+class FormerText:
+    content: str
+    replaced_at: datetime
+    undone: bool
+    """It was replaced by Undo, not by a correction."""
+
+
+@dataclass(frozen=True, slots=True)
+class Amended:
+    """All that readers have added to one message."""
+
+    left_out: bool = False
+    rating: Rating | None = None
+    comment: str = ""
+    former: tuple[FormerText, ...] = ()
 
 
 def latest(conversation: OpenConversation) -> int:
@@ -45,9 +71,44 @@ def note(conversation: OpenConversation, message_pk: int, **values: object) -> N
         changes.note_conversation(connection, conversation.row.id)
 
 
-def since(conversation: OpenConversation, number: int, seqs: Collection[int]) -> list[str]:
-    """The ids of the live messages with these seqs that have changed after change `number`."""
-    query = sa.select(messages.c.id).join(amendments).where(amendments.c.number > number)
-    return list(
-        conversation.connection.scalars(query.where(conversation.live, messages.c.seq.in_(seqs)))
+def since(conversation: OpenConversation, number: int, first: Row, last: Row) -> list[str]:
+    """The ids of the live messages from `first` to `last` that changed after change `number`.
+
+    Below 0, that is all of them.
+    """
+    between = conversation.live & messages.c.seq.between(first.seq, last.seq)
+    changed = sa.select(amendments.c.number).where(amendments.c.message == messages.c.pk)
+    query = sa.select(messages.c.id, changed.scalar_subquery()).where(between)
+    rows = conversation.connection.execute(query.order_by(messages.c.seq).limit(MAX_MESSAGES))
+    return [message_id for message_id, changed_at in rows if (changed_at or 0) > number]
+
+
+def read_many(connection: sa.Connection, keys: Collection[int]) -> dict[int, Amended]:
+    """By pk, for those of these messages that have ever changed."""
+    rows = connection.execute(sa.select(amendments).where(amendments.c.message.in_(keys))).all()
+    former: defaultdict[int, list[FormerText]] = defaultdict(list)
+    if corrected := [row.message for row in rows if row.corrections or row.undone]:
+        query = sa.select(former_texts).where(former_texts.c.message.in_(corrected))
+        for text in connection.execute(query.order_by(former_texts.c.pk)):
+            former[text.message].append(FormerText(text.content, text.replaced_at, text.undone))
+    return {
+        row.message: Amended(row.left_out, row.rating, row.comment, tuple(former[row.message]))
+        for row in rows
+    }
+
+
+def write(conversation: OpenConversation, message_pk: int, amended: Amended) -> None:
+    """For a message that has just been copied or imported."""
+    for text in amended.former:
+        row = {**asdict(text), "message": message_pk, "content": clean(text.content)}
+        conversation.connection.execute(sa.insert(former_texts), row)
+    undone = sum(text.undone for text in amended.former)
+    note(
+        conversation,
+        message_pk,
+        corrections=len(amended.former) - undone,
+        undone=undone,
+        left_out=amended.left_out,
+        rating=amended.rating,
+        comment=clean(amended.comment),
     )
