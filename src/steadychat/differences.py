@@ -58,7 +58,9 @@ def merge(base: str, ours: str, theirs: str) -> str | None:
 def moved(offset: int, changes: Sequence[Splice]) -> int:
     """Where an offset of the old text is in the new. One inside a change goes to its end."""
     shift = 0
-    for change in takewhile(lambda change: change.start <= offset, changes):
+    for change in changes:
+        if change.start > offset:
+            break
         offset = max(offset, change.end)
         shift += len(change.text) - (change.end - change.start)
     return offset + shift
