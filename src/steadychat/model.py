@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, Literal, TypeVar
 
+from steadychat.parts import Part, content_of, plain, reasoning_of
+
 Role = Literal["user", "assistant"]
 Outcome = Literal["complete", "stopped", "failed"]
 T = TypeVar("T")
@@ -11,6 +13,7 @@ T = TypeVar("T")
 LOCAL_USER = "local"
 MAX_MESSAGE_CHARACTERS = 4_000_000
 MAX_TITLE_CHARACTERS = 200
+LENGTH_LIMIT = "The reply was cut off at the model's length limit."
 
 
 class ChatError(Exception):
@@ -47,14 +50,19 @@ class DiskFull(Unavailable):
 
 @dataclass(frozen=True, slots=True)
 class NewMessage:
-    """A message that has no place in a conversation yet."""
+    """A message that has no place in a conversation yet. Give its `parts`, or else its text."""
 
     role: Role
-    content: str
+    content: str = ""
     reasoning: str = ""
     status: Outcome = "complete"
     reason: str | None = None
     created_at: datetime | None = None
+    parts: tuple[Part, ...] = ()
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        _project(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +83,30 @@ class Message:
     """Every message that has stood in this place, oldest first; empty if it is the only one."""
     omitted: int = 0
     """How many characters of this question were left out of the model's prompt."""
+    parts: tuple[Part, ...] = ()
+    """All that it holds, in order. `content` and `reasoning` are the text of these."""
+    model: str | None = None
+    """The name of the responder that wrote it, where the reader has a choice."""
+
+    def __post_init__(self) -> None:
+        _project(self)
+
+    @property
+    def cut_off(self) -> bool:
+        """It failed only by reaching the model's length limit, and can be continued."""
+        return self.reason == LENGTH_LIMIT
+
+
+def _project(message: NewMessage | Message) -> None:
+    """Fills in the parts from the text, or the text from the parts."""
+    if not message.parts:
+        object.__setattr__(message, "parts", plain(message.content, message.reasoning))
+        return
+    for name, project in ("content", content_of), ("reasoning", reasoning_of):
+        text = project(message.parts)
+        if getattr(message, name) not in ("", text):
+            raise ValueError(f"A message's {name} must be the text of its parts, or left empty.")
+        object.__setattr__(message, name, text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,41 +1,36 @@
-"""What a responder is given and what it may yield."""
+"""What a responder is given, and what it may yield or raise."""
 
-from collections.abc import AsyncIterable, Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import AsyncIterable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
+from steadychat.events import Caveat as Caveat
+from steadychat.events import File, Source, ToolCall, ToolResult, Widget
+from steadychat.events import Reasoning as Reasoning
+from steadychat.events import Status as Status
+from steadychat.events import WasReasoning as WasReasoning
 from steadychat.memory.prompt import ContextMessage
+from steadychat.model import Message
+from steadychat.parts import Part
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """One request for a reply. `messages` is the model's context; it ends in the question."""
+    """One request for a reply."""
 
     messages: list[ContextMessage]
+    """The model's context. It ends in the question, and holds nothing of `reply`."""
     user: str
     session_id: str
-
-
-@dataclass(frozen=True, slots=True)
-class Reasoning:
-    """Thinking, folded away above the answer and kept out of later context."""
-
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Status:
-    """A line such as "Searching…", shown until the next one or until more text comes."""
-
-    text: str
-
-
-class Caveat(Status):
-    """A status that stays with the finished reply: the model did not read all of its prompt."""
-
-
-@dataclass(frozen=True, slots=True)
-class WasReasoning:
-    """Says that all the answer text so far was reasoning; the answer starts again from nothing."""
+    history: list[Message] = field(default_factory=list)
+    """The word-for-word part of `messages`."""
+    files: list[File] = field(default_factory=list)
+    """The question's attachments."""
+    model: str | None = None
+    """The name that the reader chose, where there is a choice."""
+    reply: tuple[Part, ...] = ()
+    """After an approval or a Continue: the parts so far, to which the responder adds."""
+    approvals: Mapping[str, bool] = field(default_factory=dict)
+    """The answers that the reply was waiting for, by call id. Each is given here only once."""
 
 
 class ReplyError(Exception):
@@ -50,5 +45,5 @@ class Refused(ReplyError):
     """The model or its filter rejects this text, so asking again will not help."""
 
 
-Chunk = str | Reasoning | WasReasoning | Status
+Chunk = str | Reasoning | WasReasoning | Status | ToolCall | ToolResult | Source | File | Widget
 Responder = Callable[[Turn], AsyncIterable[Chunk] | Iterable[Chunk]]
