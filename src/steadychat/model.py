@@ -87,14 +87,28 @@ class Message:
     """All that it holds, in order. `content` and `reasoning` are the text of these."""
     model: str | None = None
     """The name of the responder that wrote it, where the reader has a choice."""
+    previous_at: datetime | None = None
+    """When the message before it was written."""
+    corrections: int = 0
+    """How many earlier texts Undo can bring back."""
+    undone: int = 0
+    """How many later texts Redo can bring back."""
+    left_out: bool = False
+    """Of the manuscript."""
+    rating: Literal["up", "down"] | None = None
+    comment: str = ""
 
     def __post_init__(self) -> None:
         _project(self)
 
     @property
     def cut_off(self) -> bool:
-        """It failed only by reaching the model's length limit, and can be continued."""
+        """It failed only by reaching the model's length limit."""
         return self.reason == LENGTH_LIMIT
+
+    @property
+    def can_continue(self) -> bool:
+        return self.role == "assistant" and (self.status == "stopped" or self.cut_off)
 
 
 def _project(message: NewMessage | Message) -> None:

@@ -1,6 +1,7 @@
 """Parts and events as JSON, checked on the way in."""
 
 import json
+from collections.abc import Callable
 from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar, get_args
@@ -17,8 +18,12 @@ StoredChunk = tuple[str, str]
 
 MAX_DEPTH = 100
 PART_TYPES: dict[str, type[Part]] = {kind.type: kind for kind in get_args(Part)}
-_LINES = {"reasoning": events.Reasoning, "status": events.Status, "caveat": events.Caveat}
-_RECORDS: dict[str, type[Event]] = {
+_LINES: dict[str, Callable[[str], Event]] = {
+    "reasoning": events.Reasoning,
+    "status": events.Status,
+    "caveat": events.Caveat,
+}
+_RECORDS: dict[str, Callable[..., Event]] = {
     "call": events.ToolCall,
     "result": events.ToolResult,
     "approval": events.Approval,
@@ -27,7 +32,7 @@ _RECORDS: dict[str, type[Event]] = {
     "widget_state": events.WidgetState,
     **{f"{name}_part": kind for name, kind in PART_TYPES.items()},
 }
-_KINDS = {kind: name for name, kind in (_LINES | _RECORDS).items()}
+_KINDS: dict[object, str] = {kind: name for name, kind in (_LINES | _RECORDS).items()}
 
 
 def to_json(part: Part, *, metadata: bool = False) -> dict[str, Json]:
