@@ -15,7 +15,13 @@ from steadychat.cli.options import clear_errors, db_option
 @click.option(
     "--base-url", envvar="OPENAI_BASE_URL", show_envvar=True, help="An OpenAI-compatible server."
 )
-@click.option("--model", help="The model's name there. Without it, a demo responder answers.")
+@click.option(
+    "--model",
+    "models",
+    metavar="NAME",
+    multiple=True,
+    help="The model's name there. Repeat it for a picker. Without it, a demo responder answers.",
+)
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
@@ -47,6 +53,9 @@ from steadychat.cli.options import clear_errors, db_option
     multiple=True,
     help="A pure-Python package for the extension.",
 )
+@click.option(
+    "--language", metavar="CODE", help="ar, de, en, es, ja or zh. Default: the browser's."
+)
 @click.option("--page-size", type=int, default=10, help="Messages per request.")
 @click.option("--window-max", type=int, default=40, help="Messages kept in the page.")
 @click.option("--workers", type=click.IntRange(1), default=1, help="Server processes.")
@@ -61,7 +70,7 @@ def serve_command(**flags: Any) -> None:
     source = click.get_current_context().get_parameter_source
     if flags["demo"] and source("db") == click.core.ParameterSource.ENVIRONMENT:
         flags["db"] = None  # The variable names the real database.
-    if source("base_url") == click.core.ParameterSource.COMMANDLINE and not flags["model"]:
+    if source("base_url") == click.core.ParameterSource.COMMANDLINE and not flags["models"]:
         raise click.UsageError("--base-url needs --model, the model's name on that server.")
     with clear_errors():
         serve(**flags)

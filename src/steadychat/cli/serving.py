@@ -77,15 +77,18 @@ def _ready(app: ASGIApp) -> ASGIApp:
 
 
 def _build(
-    token: str | None, base_url: str | None, model: str | None, timeout: float, **settings: Any
+    token: str | None, base_url: str | None, models: list[str], timeout: float, **settings: Any
 ) -> tuple[Chat, ASGIApp]:
     logging.basicConfig(format="%(levelname)s: %(message)s")
     gate = Token(token) if token else None
-    settings["identify"] = gate and gate.identify
+    settings |= {"identify": gate and gate.identify, "uploads": True}
     strings = {"signed_out_hint": HINT}
-    if model:
-        responder = OpenAIResponder(model, base_url=base_url, timeout=timeout)
-        chat = Chat(responder, summarise=responder, strings=strings, **settings)
+    if models:
+        named = {name: OpenAIResponder(name, base_url=base_url, timeout=timeout) for name in models}
+        first = named[models[0]]
+        chat = Chat(
+            named if len(named) > 1 else first, summarise=first, strings=strings, **settings
+        )
     else:
         chat = Chat(demo.respond, strings={**strings, "notice": DEMO_NOTICE}, **settings)
     gc.freeze()  # Or each full collection would stall every request to walk the imported libraries.

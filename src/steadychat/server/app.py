@@ -20,6 +20,7 @@ from steadychat.server.api.shapes import Error
 from steadychat.server.guard import Guard
 from steadychat.server.live import polling, socket
 from steadychat.server.services import Services
+from steadychat.server.translating import Translating
 from steadychat.server.visit import Visit
 
 
@@ -68,9 +69,10 @@ def build(services: Services) -> FastAPI:
             raise Unavailable(str(error)) from error
         return {"status": "ok"}
 
+    app.add_middleware(Guard, services=services)
+    app.add_middleware(Translating, wordings=services.settings.wording)
     as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")
     app.add_middleware(GZipMiddleware, compresslevel=5, exclude_content_types=as_they_are)
-    app.add_middleware(Guard, services=services)
     return app
 
 

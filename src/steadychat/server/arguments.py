@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from steadychat.model import ChatError, NewMessage, Role
+from steadychat.replies.responder import Responder
 from steadychat.transfer import markup
 from steadychat.transfer.formats.openai import MEDIA
 
@@ -15,6 +16,23 @@ Content = str | Sequence[str | Mapping[str, Any]] | None
 NOT_SHOWN = ("system", "developer", "tool", "function")
 MAX_CLIENT_ID = 600  # PostgreSQL indexes about 2,700 bytes.
 MAX_LIMIT = 2**31  # More than anyone has, and still a number to the database.
+
+
+def responders(
+    given: Responder | Mapping[str, Responder],
+) -> tuple[Responder, dict[str, Responder]]:
+    """The default one, and those that have names."""
+    named = dict(given) if isinstance(given, Mapping) else {}
+    every = list(given.values()) if isinstance(given, Mapping) else [given]
+    if not every:
+        raise ValueError("`respond` is empty. It needs at least one name and its function.")
+    for name in named:
+        if not (isinstance(name, str) and name.strip() and name.isprintable()):
+            raise ValueError(f"A responder's name must be a line of text, not {name!r:.80}.")
+    for responder in every:
+        if not callable(responder):
+            raise ValueError(f"`respond` must be a function, not {type(responder).__name__}.")
+    return every[0], named
 
 
 def typed(name: str, value: object, kind: type[T]) -> T:

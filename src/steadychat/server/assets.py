@@ -6,7 +6,8 @@ Every address holds a hash of what it serves, so browsers may keep it for ever.
 import gzip
 import hashlib
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from steadychat.server import packages, page_python
+from steadychat.server import branding, packages, page_python
 from steadychat.server.landing import BUBBLE_PIXELS
 from steadychat.server.settings import Settings
 from steadychat.server.web import WEB
@@ -30,6 +31,7 @@ TYPES = {
     ".wasm": "application/wasm",
     ".json": "application/json",
     ".woff2": "font/woff2",
+    **branding.IMAGE_TYPES,
 }
 UNUSED_PLUGINS = [
     "codemirror",
@@ -54,10 +56,18 @@ class Assets:
         wheels = packages.gather(settings.packages)
         self._files |= {f"{_hash(wheel.read_bytes())}/{wheel.name}": wheel for wheel in wheels}
 
-        bundles = _bundles(settings)
-        folder = _hash(b"".join(bundles.values()))
-        self._bundles = {f"{folder}/{name}.json": bundle for name, bundle in bundles.items()}
-        self.python = _address(f"{folder}/")
+        self.logo = settings.logo
+        if isinstance(logo := settings.logo, Path):
+            name = f"{_hash(logo.read_bytes())}/logo{logo.suffix.lower()}"
+            self._files[name], self.logo = logo, _address(name)
+
+        self._bundles: dict[str, bytes] = {}
+        self.python: dict[str, str] = {}
+        """For each language, the folder that the page's Python is fetched from."""
+        for language, bundles in _bundles(settings):
+            folder = _hash(b"".join(bundles.values()))
+            self._bundles |= {f"{folder}/{name}.json": bundle for name, bundle in bundles.items()}
+            self.python[language] = _address(f"{folder}/")
 
         self.style = _style(settings.theme, fonts=_address(f"{runtimes.name}/fonts/"))
         self.script = Safe(_minified("script", (WEB / "bridge.js").read_text("utf-8")))
@@ -102,8 +112,8 @@ def _style(theme: Mapping[str, str], fonts: str) -> Safe:
     return Safe(css + f":root{{{declared}}}")
 
 
-def _bundles(settings: Settings) -> dict[str, bytes]:
-    """What the page starts with, and for each other module what it needs beyond that."""
+def _bundles(settings: Settings) -> Iterator[tuple[str, dict[str, bytes]]]:
+    """In each language: what the page starts with, and what each other module needs beyond it."""
     first = ["boot", "extension.hooks"] if settings.extension else ["boot"]
     boot = page_python.bundle(BROWSER + name for name in first)
     bundles = {
@@ -112,11 +122,16 @@ def _bundles(settings: Settings) -> dict[str, bytes]:
         }
         for module in page_python.modules()
     }
-    bundles["boot"] = boot
-    boot["steadychat/strings.json"] = json.dumps(settings.wording, ensure_ascii=False)
+    # The page's Python is sent only the strings that it names.
+    source = "".join(text for files in (boot, *bundles.values()) for text in files.values())
+    named = set(re.findall(r"""["'](\w+)(?=["'])""", source))
     if settings.extension:
         boot["page_extension.py"] = Path(settings.extension).read_text("utf-8-sig")
-    return {name: json.dumps(files).encode() for name, files in bundles.items()}
+    encoded = {name: json.dumps(files).encode() for name, files in bundles.items()}
+    for language, wording in settings.wording.items():
+        strings = {name: text for name, text in wording.strings.items() if name in named}
+        boot["steadychat/strings.json"] = json.dumps(strings, ensure_ascii=False)
+        yield language, {**encoded, "boot": json.dumps(boot).encode()}
 
 
 @cache

@@ -1,7 +1,7 @@
 """`Chat`, the public face of the server."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -17,7 +17,7 @@ from steadychat.model import (
 )
 from steadychat.replies import runner
 from steadychat.replies.responder import Responder
-from steadychat.server import app, arguments, failures
+from steadychat.server import app, arguments, branding, failures
 from steadychat.server.services import Services
 from steadychat.server.settings import Identify, Runtime, Settings
 from steadychat.store import conversations, hidden, history
@@ -32,51 +32,67 @@ class Chat:
 
     def __init__(
         self,
-        respond: Responder,
+        respond: Responder | Mapping[str, Responder],
         db: str | PathLike[str] = "chat.db",
         *,
         identify: Identify | None = None,
         login_url: str | None = None,
         title: str = "steadychat",
+        logo: branding.File | None = None,
+        links: branding.Labelled = (),
+        starters: branding.Labelled = (),
+        uploads: bool = False,
+        on_feedback: Callable[..., object] | None = None,
         system_prompt: str = "",
         summarise: Responder | None = None,
+        recall: bool = True,
         context_tokens: int | None = None,
         page_size: int = 10,
         window_max: int = 40,
         runtime: Runtime | None = None,
         extension: str | PathLike[str] | None = None,
         packages: Sequence[str | PathLike[str]] = (),
+        language: str | None = None,
         strings: Mapping[str, str] | None = None,
         theme: Mapping[str, str] | None = None,
+        css: branding.File | Sequence[branding.File] | None = None,
         origins: Sequence[str] = (),
         frame_origins: Sequence[str] = (),
         max_replies: int = 16,
         max_connections: int = 64,
     ) -> None:
-        if not callable(respond):
-            raise ValueError(f"`respond` must be a function, not {type(respond).__name__}.")
+        default, models = arguments.responders(respond)
         if not isinstance(db, str | PathLike):
             raise ValueError(f"`db` must be a path or a URL, not {type(db).__name__}.")
         settings = Settings(
+            models=models,
             identify=identify,
             login_url=login_url,
             title=title,
+            logo=branding.logo(logo),
+            links=branding.links(links),
+            starters=branding.starters(starters),
+            uploads=uploads,
+            on_feedback=on_feedback,
             system_prompt=system_prompt or "",
             summarise=summarise,
+            recall=recall,
             context_tokens=context_tokens,
             page_size=page_size,
             window_max=window_max,
             runtime=runtime or ("pyodide" if packages else "micropython"),
             extension=extension,
             packages=packages,
+            language=language,
             strings=strings or {},
             theme=theme or {},
+            css=branding.sheets(css),
             origins=origins,
             frame_origins=frame_origins,
             max_replies=max_replies,
             max_connections=max_connections,
         )
-        self._services = Services(respond, db, settings)
+        self._services = Services(default, db, settings)
         self._store = self._services.store
         self._app = app.build(self._services)
 

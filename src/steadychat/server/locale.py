@@ -14,8 +14,13 @@ class Locale:
 
     @classmethod
     def of(cls, connection: HTTPConnection) -> "Locale":
-        """The page puts its time zone in a cookie."""
-        return cls(zone_name=connection.cookies.get("steadychat_zone", "UTC")[:64])
+        """The page puts its time zone in a cookie. It also names its language to its socket,
+        since not every browser sends Accept-Language there."""
+        asked = connection.headers.get("accept-language", "")
+        if connection.scope["type"] == "websocket":
+            asked = connection.query_params.get("language", asked)
+        language = connection.app.state.services.settings.wording.choose(asked)
+        return cls(language, connection.cookies.get("steadychat_zone", "UTC")[:64])
 
     @property
     def zone(self) -> tzinfo:

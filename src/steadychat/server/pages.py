@@ -1,7 +1,5 @@
 """The pages. Their first HTML is complete: nobody waits for an interpreter to start reading."""
 
-import base64
-import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,7 +14,8 @@ from steadychat.core.protocol import Boot, Opening
 from steadychat.model import NotFound
 from steadychat.server import landing
 from steadychat.server.live import snapshot
-from steadychat.server.settings import TURN_NAV_MAX, TURN_NAV_PAGE_SIZE, Settings
+from steadychat.server.policy import policy
+from steadychat.server.settings import TURN_NAV_MAX, TURN_NAV_PAGE_SIZE
 from steadychat.server.visit import Visit
 from steadychat.store import OpenConversation, conversations, history
 from steadychat.store.search.query import MAX_QUERY_CHARACTERS, Query
@@ -76,7 +75,7 @@ def _page(visit: Visit, session_id: str, wishes: Wishes, embedded: bool) -> HTML
             listing = None if embedded else _listing(conversation)
             list_version = conversations.versions(conversation.connection, [visit.user])[visit.user]
     except NotFound as error:
-        return _respond(visit, "missing.html", embedded, 404, error=error)
+        return _respond(visit, "missing.html", embedded, 404, error=str(error))
 
     reply = now.bubble(markup) if page.newer_cursor is None else None
     found = bool(target or (reply and m == reply.id))
@@ -105,7 +104,7 @@ def _page(visit: Visit, session_id: str, wishes: Wishes, embedded: bool) -> HTML
         "runtime": settings.runtime,
         "extension": settings.extension is not None,
         "wheels": services.assets.wheels,
-        "python": services.assets.python,
+        "python": services.assets.python[markup.locale.language],
         "pyscript": services.assets.pyscript,
         "early_keys": keys.early_keys(),
     }
@@ -150,21 +149,8 @@ def _respond(
         **values,
     )
     headers = {
-        "content-security-policy": _policy(settings, assets.style, assets.script, embedded),
+        "content-security-policy": policy(settings, assets.style, embedded, assets.script),
         # With sign-in, Back must never show one user's page to the next.
         "cache-control": "no-store" if settings.identify else "private, no-cache",
     }
     return HTMLResponse(text, status, headers)
-
-
-def _policy(settings: Settings, style: str, script: str, embedded: bool) -> str:
-    def allow(inline: str) -> str:
-        return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
-
-    framers = " ".join(["'self'", *settings.frame_origins]) if embedded else "'none'"
-    return (
-        f"default-src 'none'; script-src 'self' 'wasm-unsafe-eval' {allow(script)}; "
-        f"style-src {allow(style)}; connect-src 'self'; font-src 'self'; "
-        "img-src 'self' data: https: http:; "  # A message's HTML has no remote <img> until asked.
-        f"base-uri 'none'; form-action 'none'; frame-ancestors {framers}"
-    )

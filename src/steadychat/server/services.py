@@ -25,7 +25,9 @@ class Services:
         self.budget = Budget(settings.context_tokens, settings.system_prompt, summarise is not None)
         self.assets = Assets(settings)
         self.markups = Markups(settings)
-        self.markups.get(Locale())  # Compiles the templates before the first request.
+        self.markups.get(
+            Locale(settings.wording.default)
+        )  # Compiles the templates before the first request.
         self.store = Store(db)
         self.summariser = Summariser(self.store, self.budget, summarise) if summarise else None
         self.replies = Replies(

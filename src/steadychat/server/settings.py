@@ -5,13 +5,15 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
 from functools import cache
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from starlette.requests import HTTPConnection
 
 from steadychat.replies.responder import Responder
-from steadychat.server.strings import STRINGS
+from steadychat.server.branding import Link, Starter
+from steadychat.server.strings import Wordings
 
 Identify = Callable[[HTTPConnection], str | Awaitable[str | None] | None]
 Runtime = Literal["micropython", "pyodide"]
@@ -24,6 +26,16 @@ _ORIGIN = re.compile(r"https?://[\w.\-\[\]:]+")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
+    models: Mapping[str, Responder]
+    """The responders that the reader chooses from, the default first. Empty if none has a name."""
+    uploads: bool
+    starters: tuple[Starter, ...]
+    on_feedback: Callable[..., object] | None
+    recall: bool
+    logo: Path | str | None
+    links: tuple[Link, ...]
+    css: tuple[str, ...]
+    language: str | None
     identify: Identify | None
     login_url: str | None
     title: str
@@ -41,11 +53,11 @@ class Settings:
     frame_origins: Sequence[str] | Set[str]
     max_replies: int
     max_connections: int
-    wording: dict[str, str] = field(init=False)
+    wording: Wordings = field(init=False)
 
     def __post_init__(self) -> None:
         self._check_types()
-        object.__setattr__(self, "wording", {**STRINGS, **self.strings})
+        object.__setattr__(self, "wording", Wordings(self.language, self.strings))
         if self.login_url is not None:
             if not re.fullmatch(r"(/|https?://[\w\[])\S*", self.login_url):
                 raise ValueError("`login_url` starts with / or https://, and has no spaces.")
@@ -61,13 +73,6 @@ class Settings:
             raise ValueError("`max_replies` and `max_connections` must be at least 1.")
         if self.packages and self.runtime != "pyodide":
             raise ValueError("Packages need the pyodide runtime.")
-        if unknown := sorted(set(self.strings) - set(STRINGS)):
-            raise ValueError(f"No such interface string: {', '.join(unknown)}.")
-        for name, text in self.strings.items():
-            try:
-                text.format(*range(STRINGS[name].count("{}")))
-            except (IndexError, KeyError, ValueError):
-                raise ValueError(f"The braces in string {name!r} do not fit its values.") from None
         for name, value in self.theme.items():
             if not re.fullmatch(r"--[\w-]+", name) or re.search(r"[<;{}\r]", value):
                 raise ValueError(f"The theme takes CSS variables and plain values, not {name!r}.")

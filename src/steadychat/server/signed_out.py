@@ -1,7 +1,5 @@
 """What a visitor who is not signed in gets in place of a page."""
 
-import base64
-import hashlib
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode, urlsplit, urlunsplit
 
@@ -9,6 +7,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from steadychat.server.locale import Locale
+from steadychat.server.policy import policy
 from steadychat.server.services import Services
 
 
@@ -27,13 +26,9 @@ def respond(
     if login and not embedded:  # A sign-in form refuses to be framed, so a frame gets a link.
         return RedirectResponse(login, 303)
     template = services.markups.get(Locale.of(connection)).templates.get_template("signed_out.html")
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    framers = " ".join(["'self'", *settings.frame_origins]) if embedded else "'none'"
-    policy = (
-        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; frame-ancestors {framers}"
-    )
+    allowed = policy(settings, style, embedded)
     text = template.render(style=style, settings=settings, login=login)
-    return HTMLResponse(text, 401, {**headers, "content-security-policy": policy})
+    return HTMLResponse(text, 401, {**headers, "content-security-policy": allowed})
 
 
 def _with_way_back(login_url: str, connection: HTTPConnection) -> str:
