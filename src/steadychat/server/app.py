@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.metadata import version
+from pkgutil import iter_modules
 
 import sqlalchemy as sa
 from fastapi import FastAPI, Request
@@ -14,8 +16,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 
 from steadychat.model import ChatError, Unavailable
-from steadychat.server import failures, pages
-from steadychat.server.api import context, history, messages, search, sessions, transfer
+from steadychat.server import api, failures, pages
 from steadychat.server.api.shapes import Error
 from steadychat.server.guard import Guard
 from steadychat.server.live import polling, socket
@@ -51,7 +52,8 @@ def build(services: Services) -> FastAPI:
     )
     app.state.services = services
     app.include_router(pages.router)
-    for module in (history, messages, sessions, search, context, transfer, socket, polling):
+    modules = [import_module(each.name) for each in iter_modules(api.__path__, f"{api.__name__}.")]
+    for module in (*(each for each in modules if hasattr(each, "router")), socket, polling):
         app.include_router(module.router, prefix="/api/v1/chat")
     app.routes.append(Route("/static/{name:path}", services.assets, methods=["GET"]))
 

@@ -27,7 +27,9 @@ _compiled = _Compiled()
 
 
 class Templates:
-    def __init__(self, wordings: Wordings, language: str = "") -> None:
+    def __init__(
+        self, wordings: Wordings, language: str = "", takes_feedback: bool = False
+    ) -> None:
         self.environment = environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(WEB / "templates"),
             bytecode_cache=_compiled,
@@ -39,6 +41,7 @@ class Templates:
         )
         wording = wordings.get(language) or wordings[wordings.default]
         environment.globals.update(t=wording.t, say=wording.say, direction=wording.direction)
+        environment.globals["takes_feedback"] = takes_feedback
         self.fragments: Any = SimpleNamespace(t=wording.t, say=wording.say)
         """The macros of every template in `fragments/`, and the two functions that give words."""
         for name in environment.list_templates(filter_func=lambda n: n.startswith("fragments/")):
