@@ -6,7 +6,7 @@ import zipfile
 
 from steadychat.model import NewMessage
 from steadychat.store import cuts, history
-from steadychat.transfer import Imported, Skipped, export, import_file
+from steadychat.transfer import Imported, Range, Skipped, export, import_file
 
 OWNER = "reader"
 
@@ -88,5 +88,6 @@ class Desk:
         with self.store.writing(self.owner, self.id) as thread:
             cuts.restore(thread, cut_id)
 
-    def export(self, format="json"):
-        return "".join(export(self.store, self.owner, self.id, format))
+    def export(self, format="json", *ends):
+        data = b"".join(export(self.store, self.owner, self.id, format, Range(*ends)))
+        return data if format == "word" else data.decode()

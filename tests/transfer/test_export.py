@@ -101,4 +101,4 @@ def test_a_slow_download_holds_no_connection(desk):
     chunks = export(desk.store, desk.owner, desk.id, "json")
     first = next(chunks)
     assert desk.store.engine.pool.checkedout() == 0
-    assert len(first) < len("".join(chunks))
+    assert len(first) < len(b"".join(chunks))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, Literal
+from typing import IO, TYPE_CHECKING
 
 import click
 
@@ -17,7 +17,9 @@ from steadychat.model import ChatError
 
 if TYPE_CHECKING:
     from steadychat.store import Store
+    from steadychat.transfer import Format
 
+QUESTION = click.IntRange(1, 2**31 - 1)
 CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
@@ -59,26 +61,31 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
 @click.argument("session_id")
 @click.option(
     "--format",
-    type=click.Choice(["json", "markdown"]),
+    type=click.Choice(["json", "markdown", "manuscript", "word"]),
     default="json",
     show_default=True,
-    help="JSON has every earlier version too, and imports back whole.",
+    help="JSON has every earlier version too, and imports back whole. A manuscript is the replies"
+    " alone, as Markdown; word is the same as a .docx file.",
 )
+@click.option("--first", type=QUESTION, metavar="N", help="Begin a manuscript at question N.")
+@click.option("--last", type=QUESTION, metavar="N", help="End it with the reply to question N.")
 @db_option
 @user_option
 def export_command(
-    session_id: str, format: Literal["json", "markdown"], db: str | None, user: str
+    session_id: str, format: "Format", first: int | None, last: int | None, db: str | None, user: str
 ) -> None:
-    """Write a conversation to standard output, in UTF-8."""
+    """Write a conversation to standard output. Text is in UTF-8."""
     from steadychat.store import Store
-    from steadychat.transfer import export
+    from steadychat.transfer import Range, export
 
+    if format == "word" and sys.stdout.isatty():
+        raise click.UsageError("A Word document is not text. Send it to a file: … > book.docx")
     db = db or default_db()
     if "://" not in db and not Path(db).expanduser().exists():  # Opening it would create it.
         raise click.ClickException(f"There is no database at {db}.")
     with clear_errors(), closing(Store(db)) as store:
-        for chunk in export(store, user, session_id, format):
-            click.echo(chunk.encode(), nl=False)
+        for chunk in export(store, user, session_id, format, Range(first, last)):
+            click.echo(chunk, nl=False)
 
 
 def _import(store: "Store", user: str, path: str, name: str) -> None:

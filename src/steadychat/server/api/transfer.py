@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Annotated, Literal
+from typing import Annotated
 from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
@@ -20,6 +20,7 @@ from fastapi.responses import StreamingResponse
 from steadychat import transfer
 from steadychat.model import ChatError, NotFound
 from steadychat.server import failures
+from steadychat.server.manuscript import Questions
 from steadychat.server.visit import Visit
 from steadychat.store import Store, workers
 from steadychat.transfer.jobs import ImportJob
@@ -28,7 +29,12 @@ router = APIRouter()
 log = logging.getLogger("steadychat")
 
 REPORT_SECONDS = 0.2
-FORMATS = {"json": ("application/json", "json"), "markdown": ("text/markdown", "md")}
+FORMATS = {
+    "json": ("application/json", "json"),
+    "markdown": ("text/markdown", "md"),
+    "manuscript": ("text/markdown", "manuscript.md"),
+    "word": ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"),
+}
 UPLOAD = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 }
@@ -97,12 +103,15 @@ def _cause(error: Exception) -> str:
 
 @router.get("/sessions/{session_id}/export", response_class=StreamingResponse)
 def download(
-    visit: Visit, session_id: str, format: Literal["json", "markdown"] = "json"
+    visit: Visit, session_id: str, questions: Questions, format: transfer.Format = "json"
 ) -> StreamingResponse:
-    """JSON holds every earlier version and imports back whole."""
+    """JSON holds every earlier version and imports back whole.
+
+    `manuscript` and `word` hold the replies alone, to the questions numbered `first` to `last`.
+    """
     with visit.services.store.reading(visit.user, session_id) as conversation:
         title = conversation.row.title
-    chunks = transfer.export(visit.services.store, visit.user, session_id, format)
+    chunks = transfer.export(visit.services.store, visit.user, session_id, format, questions)
     media_type, suffix = FORMATS[format]
     headers = {"content-disposition": attachment(title, suffix)}
     return StreamingResponse(chunks, media_type=media_type, headers=headers)
