@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 
+from PIL import Image
+
 from steadychat.model import NewMessage
 from steadychat.store import cuts, history
 from steadychat.transfer import Imported, Range, Skipped, export, import_file
@@ -20,6 +22,11 @@ def zipped(members, compression=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(file, "w", compression) as archive:
         for name, data in members.items():
             archive.writestr(name, encoded(data))
+    return file.getvalue()
+
+
+def picture(format="PNG", size=(3, 2)):
+    Image.new("RGB", size, "teal").save(file := io.BytesIO(), format)
     return file.getvalue()
 
 

@@ -72,7 +72,12 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
 @db_option
 @user_option
 def export_command(
-    session_id: str, format: "Format", first: int | None, last: int | None, db: str | None, user: str
+    session_id: str,
+    format: "Format",
+    first: int | None,
+    last: int | None,
+    db: str | None,
+    user: str,
 ) -> None:
     """Write a conversation to standard output. Text is in UTF-8."""
     from steadychat.store import Store

@@ -9,6 +9,7 @@ from steadychat.model import ChatError, shorten
 from steadychat.store import OpenConversation
 from steadychat.store.merging import rows
 from steadychat.store.schema import messages
+from steadychat.store.schema.revisions import amendments
 from steadychat.transfer.markup import with_fences_closed
 
 MAX_QUESTION = 2**31 - 1
@@ -31,7 +32,8 @@ WHOLE = Range()
 def texts(conversation: OpenConversation, questions: Range) -> Iterator[str]:
     """Each is Markdown that stands by itself."""
     in_range = messages.c.turn.between(questions.first or 0, questions.last or MAX_QUESTION)
-    which = sa.and_(conversation.live, messages.c.role == "assistant", in_range)
+    left_out = sa.exists().where(amendments.c.message == messages.c.pk, amendments.c.left_out)
+    which = conversation.live & (messages.c.role == "assistant") & in_range & ~left_out.correlate(messages)
     for row in rows(conversation, which):
         if row.content.strip():
             yield with_fences_closed(row.content.strip("\n"))

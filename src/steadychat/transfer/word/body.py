@@ -140,7 +140,11 @@ class Body:
             (setting.style and f'<w:pStyle w:val="{setting.style}"/>')
             + (marker and f"<w:numPr>{marker}</w:numPr>")
             + "<w:bidi/>" * setting.right_to_left
-            + (f'<w:ind w:left="{INDENT * setting.depth}"/>' if setting.depth and not marker else "")
+            + (
+                f'<w:ind w:left="{INDENT * setting.depth}"/>'
+                if setting.depth and not marker
+                else ""
+            )
             + (setting.alignment and f'<w:jc w:val="{setting.alignment}"/>')
         )
         return f"<w:p>{properties and f'<w:pPr>{properties}</w:pPr>'}{runs}</w:p>"
