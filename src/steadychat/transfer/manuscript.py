@@ -33,7 +33,12 @@ def texts(conversation: OpenConversation, questions: Range) -> Iterator[str]:
     """Each is Markdown that stands by itself."""
     in_range = messages.c.turn.between(questions.first or 0, questions.last or MAX_QUESTION)
     left_out = sa.exists().where(amendments.c.message == messages.c.pk, amendments.c.left_out)
-    which = conversation.live & (messages.c.role == "assistant") & in_range & ~left_out.correlate(messages)
+    which = (
+        conversation.live
+        & (messages.c.role == "assistant")
+        & in_range
+        & ~left_out.correlate(messages)
+    )
     for row in rows(conversation, which):
         if row.content.strip():
             yield with_fences_closed(row.content.strip("\n"))

@@ -90,6 +90,7 @@ class Package:
         scale = min(PIXEL, styles.TEXT_WIDTH / width, TALLEST / height)
         size = Emu(round(width * scale)), Emu(round(height * scale))
         inline = CT_Inline.new_pic_inline(self._pictures, self._picture_ids[digest], name, *size)
+        inline.attrib.update({"distL": "0", "distR": "0"})  # Or LibreOffice adds margins.
         inline.docPr.set("descr", description)
         return f"<w:drawing>{etree.tostring(inline, encoding='unicode')}</w:drawing>"
 
