@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from steadychat.events import File, Reasoning, Source, Status, ToolCall, ToolResult, Widget
 from steadychat.model import (
     ChatError,
     Conflict,
@@ -14,7 +15,16 @@ from steadychat.model import (
     TooLarge,
     Unavailable,
 )
-from steadychat.replies.responder import Reasoning, ReplyError, Status, Turn
+from steadychat.parts import (
+    FilePart,
+    Part,
+    ReasoningPart,
+    SourcePart,
+    TextPart,
+    ToolPart,
+    WidgetPart,
+)
+from steadychat.replies.responder import ReplyError, Responder, Turn
 
 if TYPE_CHECKING:
     from steadychat.replies.openai import OpenAIResponder
@@ -25,17 +35,30 @@ __all__ = [
     "ChatError",
     "Conflict",
     "Conversation",
+    "File",
+    "FilePart",
     "Listing",
     "Message",
     "NotFound",
     "OpenAIResponder",
+    "Part",
     "Reasoning",
+    "ReasoningPart",
     "ReplyError",
+    "Responder",
     "Slice",
+    "Source",
+    "SourcePart",
     "Status",
+    "TextPart",
     "TooLarge",
+    "ToolCall",
+    "ToolPart",
+    "ToolResult",
     "Turn",
     "Unavailable",
+    "Widget",
+    "WidgetPart",
 ]
 
 _LAZY = {"Chat": "steadychat.server.chat", "OpenAIResponder": "steadychat.replies.openai"}

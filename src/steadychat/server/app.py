@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 
 from steadychat.model import ChatError, Unavailable
-from steadychat.server import api, failures, pages
+from steadychat.server import api, failures, manuscript, pages
 from steadychat.server.api.shapes import Error
 from steadychat.server.guard import Guard
 from steadychat.server.live import polling, socket
@@ -52,6 +52,7 @@ def build(services: Services) -> FastAPI:
     )
     app.state.services = services
     app.include_router(pages.router)
+    app.include_router(manuscript.router)
     modules = [import_module(each.name) for each in iter_modules(api.__path__, f"{api.__name__}.")]
     for module in (*(each for each in modules if hasattr(each, "router")), socket, polling):
         app.include_router(module.router, prefix="/api/v1/chat")
