@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose
 
 from steadychat.core.connection import NOT_SIGNED_IN, TRY_AGAIN
+from steadychat.core.uploads import MAX_BYTES
 from steadychat.model import MAX_MESSAGE_CHARACTERS
 from steadychat.server import signed_out
 from steadychat.server.local import require_local
@@ -18,6 +19,7 @@ from steadychat.server.sign_in import SIGN_IN, SignIn
 from steadychat.transfer import MAX_FILE_BYTES
 
 MAX_JSON_BYTES = 12 * MAX_MESSAGE_CHARACTERS + 10_000  # JSON may spell an emoji in 12 bytes.
+BODY_LIMITS = {"/api/v1/chat/import": MAX_FILE_BYTES, "/api/v1/chat/files": MAX_BYTES}
 ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"same-origin")]
 
 
@@ -66,7 +68,7 @@ class Guard:
                 scope[SIGN_IN] = sign_in
         except HTTPException as error:  # Also how a FastAPI app's own sign-in code refuses.
             return self._refuse(connection, path, error)
-        limit = MAX_FILE_BYTES if path == "/api/v1/chat/import" else MAX_JSON_BYTES
+        limit = BODY_LIMITS.get(path, MAX_JSON_BYTES)
         if int(connection.headers.get("content-length", 0)) > limit:
             return _json(HTTPException(413, f"This request may have {limit:,} bytes at most."))
         return RequestBodyLimitMiddleware(self.app, limit)

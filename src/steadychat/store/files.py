@@ -17,15 +17,14 @@ from typing import IO
 import sqlalchemy as sa
 
 from steadychat import documents
+from steadychat.core.uploads import MAX_BYTES, MAX_MEGABYTES, MAX_PER_MESSAGE
 from steadychat.model import ChatError, NotFound, TooLarge, Unavailable
 from steadychat.store.database import Store
 from steadychat.store.open_conversation import OpenConversation, clean, new_id
 from steadychat.store.schema import IS_VISIBLE, conversations
 from steadychat.store.schema.files import chunks, files, holdings, texts
 
-MAX_BYTES = 500_000_000
-TOO_LARGE = f"A file may have {MAX_BYTES // 1_000_000} MB at most."
-MAX_PER_MESSAGE = 50
+TOO_LARGE = f"A file may have {MAX_MEGABYTES} MB at most."
 MAX_NAME_CHARACTERS = 255
 CHUNK_BYTES = 1 << 18
 CHUNKS_AT_ONCE = 8
@@ -46,7 +45,7 @@ class StoredFile:
     characters: int | None
     """The length of its `text`, or None if it has none."""
     problem: str | None
-    """Why no text could be had from a document."""
+    """Why what looks like a document or an image cannot be read as one."""
 
 
 _STORED = sa.select(*(files.c[field.name] for field in fields(StoredFile)))
@@ -124,7 +123,8 @@ def get(connection: sa.Connection, file_id: str, owner: str | None = None) -> St
     """Give the `owner` whenever the id comes from a request."""
     query = _STORED.where(files.c.id == clean(file_id))
     if owner is not None:
-        query = query.where(_IS_HELD.where(_of_owner(owner)))
+        theirs = (conversations.c.pk == holdings.c.conversation) & (conversations.c.owner == owner)
+        query = query.where(_IS_HELD.where(theirs, IS_VISIBLE))
     row = connection.execute(query).first()
     if row is None:
         raise NotFound(GONE)
@@ -138,22 +138,22 @@ def text(connection: sa.Connection, file_id: str, limit: int | None = None) -> s
     return found
 
 
-def read(store: Store, file: StoredFile, start: int = 0, end: int | None = None) -> Iterator[bytes]:
+def read(store: Store, file: StoredFile) -> Iterator[bytes]:
     """The bytes, a chunk at a time. No transaction is open between two chunks."""
-    end = file.size if end is None else end
-    for offset in range(start - start % CHUNK_BYTES, end, CHUNK_BYTES):
+    for offset in range(0, file.size, CHUNK_BYTES):
         chunk = (chunks.c.file == _key(file.id)) & (chunks.c.number == offset // CHUNK_BYTES)
         with store.snapshot() as connection:
             data = connection.scalar(sa.select(chunks.c.data).where(chunk))
         if data is None:
             raise NotFound(GONE)
-        yield data[max(start - offset, 0) : end - offset]
+        yield data
 
 
 def remove_unsent(store: Store, owner: str, file_id: str) -> None:
     """Deletes an upload, unless a message has it."""
-    upload = (holdings.c.file == _key(file_id)) & holdings.c.unsent_since.is_not(None)
-    release(store, upload & sa.exists().where(_of_owner(owner)))
+    with store.snapshot() as connection:
+        get(connection, file_id, owner)
+    release(store, (holdings.c.file == _key(file_id)) & holdings.c.unsent_since.is_not(None))
 
 
 def release(
@@ -178,11 +178,6 @@ def sweep(store: Store, stop: threading.Event | None = None) -> None:
 
 def _key(file_id: str) -> sa.ScalarSelect[int]:
     return sa.select(files.c.pk).where(files.c.id == clean(file_id)).scalar_subquery()
-
-
-def _of_owner(owner: str) -> sa.ColumnElement[bool]:
-    holder = conversations.c.pk == holdings.c.conversation
-    return holder & (conversations.c.owner == owner) & IS_VISIBLE
 
 
 def _measure(source: IO[bytes]) -> tuple[int, str]:
