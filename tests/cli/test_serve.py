@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from steadychat.cli import main
+from steadychat.core.connection import NOT_SIGNED_IN
 from steadychat.replies.heartbeat import INTERRUPTED
-from steadychat.server.sign_in import SIGNED_OUT
 from steadychat.store import Store, history, running_replies
 from tests.server.clients import close_code, eventually
 
@@ -63,7 +63,7 @@ def test_beyond_loopback_everything_needs_the_printed_token(start, tmp_path):
     for guess in ("", "雪", token[:-1]):
         assert "token" in browser.get(server.url, params={"token": guess}).text
         assert browser.get("/sessions", params={"token": guess}).status_code == 401
-    assert close_code(browser.socket(session)) == SIGNED_OUT
+    assert close_code(browser.socket(session)) == NOT_SIGNED_IN
 
     page = browser.get(server.url)
     assert (page.status_code, page.url.path, page.url.query) == (200, server.url.path, b"")

@@ -74,7 +74,7 @@ def build(services: Services) -> FastAPI:
 
     app.add_middleware(Guard, services=services)
     app.add_middleware(Translating, wordings=services.settings.wording)
-    as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")
+    as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream", "application/pdf")
     app.add_middleware(GZipMiddleware, compresslevel=5, exclude_content_types=as_they_are)
     return app
 

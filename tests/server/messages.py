@@ -1,0 +1,66 @@
+"""Finds in the source every message that a reader may be shown: a sentence in a string literal.
+
+Run it with Python to list what a translation lacks.
+"""
+
+import ast
+import re
+import sys
+from functools import cache
+from pathlib import Path
+
+import steadychat
+from steadychat.server.strings import STRINGS, translation
+
+PACKAGE = Path(steadychat.__file__).parent
+SENTENCE = re.compile(r"(?:[A-Z`]|\{\}).* .*(?:[.?…]|: \{\}|\. \{\})", re.DOTALL)
+UNTRANSLATED_STRINGS = {"language", "notice"}
+# Modules and calls whose sentences are for a programmer, an operator or a model.
+OTHER_MODULES = (
+    *("browser/", "core/", "demo/", "testing/", "cli/", "store/migrat"),
+    *("server/arguments", "server/branding", "server/packages", "server/settings"),
+)
+OTHER_CALLS = re.compile(r"log\.\w+|(Attribute|Import|Runtime|Type|Value)Error|Query|Field")
+
+
+def messages():
+    """Each in English, with {} for its values, and the module that it is in."""
+    return {
+        text: name
+        for path in sorted(PACKAGE.rglob("*.py"))
+        if not (name := path.relative_to(PACKAGE).as_posix()).startswith(OTHER_MODULES)
+        for text in sentences(path.read_text("utf-8"))
+    }
+
+
+@cache
+def sentences(source):
+    return [text for text in _literals(ast.parse(source)) if _is_sentence(text)]
+
+
+def _is_sentence(text):
+    return SENTENCE.fullmatch(text) and re.search("[a-z]{2}", text) and "\n" not in text
+
+
+def _literals(node):
+    match node:
+        case ast.Expr(ast.Constant()):  # A docstring.
+            pass
+        case ast.Call(function) if OTHER_CALLS.fullmatch(ast.unparse(function)):
+            pass
+        case ast.Constant(str(text)):
+            yield re.sub(r"\{\w*(:[^{}]*)?\}", "{}", text)
+        case ast.JoinedStr(pieces):
+            yield "".join(p.value if isinstance(p, ast.Constant) else "{}" for p in pieces)
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _literals(child)
+
+
+def needed():
+    return (STRINGS.keys() - UNTRANSLATED_STRINGS) | messages().keys()
+
+
+if __name__ == "__main__":
+    for key in sorted(needed() - translation(sys.argv[1]).keys()):
+        print(repr(key), "=", repr(STRINGS.get(key, key)))
