@@ -2,6 +2,8 @@
 
 SQLite keeps them in FTS5. PostgreSQL's tsvector forgets positions past 16,383, so there a GIN
 index on the distinct words narrows the search, and the words as text confirm a phrase.
+
+Whatever is written here also goes into the index of passages that recall uses.
 """
 
 import hashlib
@@ -10,6 +12,8 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 
 from steadychat.images import without_image_data
+from steadychat.store.recall import index as passage_index
+from steadychat.store.schema.files import files, texts
 from steadychat.store.search import words
 from steadychat.store.search.query import Phrase
 
@@ -38,6 +42,7 @@ _CREATE = {
 def create(connection: sa.Connection) -> None:
     for statement in _CREATE[connection.dialect.name]:
         connection.exec_driver_sql(statement)
+    passage_index.create(connection)
 
 
 # No text yields a word like these two, so they let the index itself narrow a search.
@@ -50,11 +55,16 @@ def owner_scope(owner: str) -> str:
 
 
 def add(
-    connection: sa.Connection, owner: str, conversation_pk: int, texts: Iterable[tuple[int, str]]
+    connection: sa.Connection, owner: str, conversation_pk: int, contents: Iterable[tuple[int, str]]
 ) -> None:
     """Indexes messages of one conversation, given as their pk and their text."""
     scopes = [conversation_scope(conversation_pk), owner_scope(owner)]
-    entries = ((pk, scopes + words.of_message(without_image_data(text))) for pk, text in texts)
+    readable = [(pk, without_image_data(text)) for pk, text in contents]
+    passages = (
+        e for pk, text in readable for e in passage_index.entries(conversation_pk, pk, text)
+    )
+    passage_index.add(connection, passages)
+    entries = ((pk, scopes + words.of_message(text)) for pk, text in readable)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(
             "INSERT INTO steadychat_search (rowid, words) VALUES (?, ?)",
@@ -66,6 +76,26 @@ def add(
             " VALUES (%s, array_to_tsvector(string_to_array(%s, ' ')), %s)",
             [(pk, _distinct_terms(entry), f" {' '.join(entry)} ") for pk, entry in entries],
         )
+
+
+def replace(
+    connection: sa.Connection, owner: str, conversation_pk: int, message_pk: int, content: str
+) -> None:
+    """For a message whose text has changed."""
+    connection.execute(sa.delete(table).where(table.c.rowid == message_pk))
+    passage_index.remove_text(connection, message_pk)
+    add(connection, owner, conversation_pk, [(message_pk, content)])
+
+
+def add_files(
+    connection: sa.Connection, conversation_pk: int, message_pk: int, file_ids: Sequence[str]
+) -> None:
+    """Lets recall find the text of a message's files."""
+    for source, file_id in enumerate(file_ids[: passage_index.MAX_ATTACHMENTS], 1):
+        query = sa.select(texts.c.text).join(files).where(files.c.id == file_id)
+        if text := connection.scalar(query):
+            entries = passage_index.entries(conversation_pk, message_pk, text, source, file_id)
+            passage_index.add(connection, entries)
 
 
 def holds(

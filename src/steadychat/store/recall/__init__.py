@@ -1,0 +1,1 @@
+"""Recall: text becomes `terms`, the `index` holds them by passage, and `ranking` picks the best."""

@@ -1,0 +1,193 @@
+"""Ranks a conversation's passages for some weighted terms.
+
+The index names a few likely passages. They and their neighbours are then scored by BM25, and each
+gets a share of its neighbours' scores, since an answer seldom repeats the words that led up to it.
+"""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from steadychat.images import without_image_data
+from steadychat.model import Role
+from steadychat.store import files
+from steadychat.store.open_conversation import OpenConversation, Row
+from steadychat.store.recall import index
+from steadychat.store.recall.index import MESSAGE_SHIFT, NUMBER_BITS, Entry
+from steadychat.store.schema import LIVE, bodies, messages
+
+MAX_POSTINGS = 12_000
+"""How many keys are read from the index, for all terms together."""
+SEEDS = 70
+SEED_BATCH, MAX_SEED_BATCHES = 140, 8
+K1, B = 1.2, 0.4
+SHARES = {-3: 0.1, -2: 0.2, -1: 0.3, 0: 1, 1: 0.5, 2: 0.3, 3: 0.15}
+"""What a passage passes on to the one that many places after it."""
+REACH = max(SHARES)
+SATURATION = 2
+"""One term in many neighbours adds less and less, so that they do not outvote one exact passage."""
+
+_MESSAGES = sa.select(
+    *(messages.c[name] for name in ("pk", "id", "seq", "position", "role", "cut"))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    entry: Entry
+    message_id: str
+    role: Role
+    line: int
+    """Its place among those found. Two that are neighbours in the conversation differ by 1."""
+    score: float
+
+
+def ranked(
+    conversation: OpenConversation, weights: Mapping[str, float], last: int, sent: Collection[int]
+) -> list[Found]:
+    """The best first, from live messages up to the pk `last`, but for those that are `sent`."""
+    if not weights:
+        return []
+    worth, likely = _likely(conversation, weights)
+    wanted = (key for key in likely if (pk := key >> MESSAGE_SHIFT) <= last and pk not in sent)
+    seeds, rows = _live(conversation, wanted)
+    if not seeds:
+        return []
+    entries = _with_neighbours(conversation, seeds, rows)
+    lines = dict(_in_line(entries, rows))
+    scores = _scores(lines, {f"{conversation.row.pk}{term}": w for term, w in worth.items()})
+    found = [
+        Found(entry, rows[entry.message].id, rows[entry.message].role, line, scores[line])
+        for line, entry in lines.items()
+        if entry.message <= last and entry.message not in sent
+    ]
+    return sorted(found, key=lambda each: (-each.score, -each.line))
+
+
+def source_text(conversation: OpenConversation, message_pk: int, file: str | None) -> str:
+    """The text that an entry's `start` and `stop` refer to."""
+    if file:
+        return files.text(conversation.connection, file) or ""
+    content = conversation.connection.execute(_CONTENT, {"pk": message_pk}).scalar_one()
+    return without_image_data(content)
+
+
+_CONTENT = sa.select(bodies.c.content).where(bodies.c.message == sa.bindparam("pk"))
+
+
+def _likely(
+    conversation: OpenConversation, weights: Mapping[str, float]
+) -> tuple[dict[str, float], list[int]]:
+    """What each term is worth, being rare, and the keys of passages by the worth that they hold."""
+    connection, pk, most = (
+        conversation.connection,
+        conversation.row.pk,
+        MAX_POSTINGS // len(weights),
+    )
+    lists = index.holding(connection, pk, [[term] for term in weights], most)
+    postings = {term: keys for term, keys in zip(weights, lists, strict=True) if keys}
+    tail = conversation.tail()
+    total = max(tail.position, tail.cumulative_size // index.PASSAGE_BYTES) if tail else 0
+    worth = {}
+    for term, keys in postings.items():
+        count = len(keys) if len(keys) < most else max(most, math.sqrt(most * total))  # A guess.
+        worth[term] = weights[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+    # Only some passages of a common term were read, so ask where those terms meet.
+    common = [term for term, keys in postings.items() if len(keys) == most]
+    if len(common) > 1:
+        [meeting] = index.holding(connection, pk, [common], SEEDS)
+        postings |= {term: list({*postings[term], *meeting}) for term in common}
+    sums: defaultdict[int, float] = defaultdict(float)
+    for term, keys in postings.items():
+        value = worth[term]
+        for key in keys:
+            sums[key] += value
+    return worth, sorted(sorted(sums, reverse=True), key=sums.__getitem__, reverse=True)
+
+
+def _live(conversation: OpenConversation, keys: Iterator[int]) -> tuple[list[int], dict[int, Row]]:
+    """The first `SEEDS` of these passages that have not been cut, and their messages by pk."""
+    seeds: list[int] = []
+    rows: dict[int, Row] = {}
+    for _ in range(MAX_SEED_BATCHES):
+        if len(seeds) >= SEEDS or not (batch := list(itertools.islice(keys, SEED_BATCH))):
+            break
+        # By key alone: given the conversation too, a database may choose to read all of it.
+        query = _MESSAGES.where(messages.c.pk.in_({key >> MESSAGE_SHIFT for key in batch}))
+        found = conversation.connection.execute(query)
+        rows |= {row.pk: row for row in found if _is_live(conversation, row)}
+        seeds += [key for key in batch if key >> MESSAGE_SHIFT in rows]
+    return seeds[:SEEDS], rows
+
+
+def _is_live(conversation: OpenConversation, message: Row) -> bool:
+    after, to = conversation.row.staged_after, conversation.row.staged_to
+    return bool(message.cut == LIVE and (to is None or not after < message.seq <= to))
+
+
+def _with_neighbours(
+    conversation: OpenConversation, seeds: list[int], rows: dict[int, Row]
+) -> list[Entry]:
+    """All that lies within `REACH` of a seed. It adds the neighbours' messages to `rows`."""
+    connection, reach = conversation.connection, range(-REACH, REACH + 1)
+    entries = index.read(connection, seeds)
+    keys, seqs = set(), set()
+    for seed in entries.values():
+        for step in reach:
+            beyond = _beyond(seed, step)
+            if not beyond:
+                keys.add(seed.rowid + step)
+            elif not seed.file:
+                seqs.add(rows[seed.message].seq + beyond)
+    query = _MESSAGES.where(conversation.live, messages.c.seq.in_(seqs))
+    nearby = {row.pk: row for row in connection.execute(query)}
+    rows |= nearby
+    entries |= index.read(connection, {*keys, *map(index.first_key, nearby)} - entries.keys())
+    edges = {
+        first.rowid + number
+        for first in (entries.get(index.first_key(pk)) for pk in nearby)
+        if first
+        for number in (min(1, first.siblings - 1), max(0, first.siblings - 2), first.siblings - 1)
+    }
+    return [*entries.values(), *index.read(connection, edges - entries.keys()).values()]
+
+
+def _beyond(entry: Entry, step: int) -> int:
+    """How far `step` places from this passage lies outside its text; negative if before it."""
+    number = entry.rowid % 2**NUMBER_BITS + step
+    return min(number, 0) or max(number - entry.siblings + 1, 0)
+
+
+def _in_line(entries: Iterable[Entry], rows: Mapping[int, Row]) -> Iterator[tuple[int, Entry]]:
+    """Numbers them in the conversation's order, skipping more than `REACH` at each gap."""
+    line, before = 0, None
+    for entry in sorted(entries):
+        follows = before is not None and (
+            entry.rowid == before.rowid + 1
+            or (
+                rows[entry.message].position == rows[before.message].position + 1
+                and bool(_beyond(before, 1) and _beyond(entry, -1))
+                and not (entry.file or before.file)
+            )
+        )
+        line, before = line + (1 if follows else REACH + 1), entry
+        yield line, entry
+
+
+def _scores(lines: Mapping[int, Entry], worth: Mapping[str, float]) -> defaultdict[int, float]:
+    average = sum(len(entry.terms) for entry in lines.values()) / len(lines)
+    scores: defaultdict[int, float] = defaultdict(float)
+    for term, value in worth.items():
+        evidence: defaultdict[int, float] = defaultdict(float)
+        for line, entry in lines.items():
+            if count := entry.terms.count(term):
+                own = count * (K1 + 1) / (count + K1 * (1 - B + B * len(entry.terms) / average))
+                for step, share in SHARES.items():
+                    evidence[line + step] += own * share
+        for line, amount in evidence.items():
+            scores[line] += value * amount * (SATURATION + 1) / (amount + SATURATION)
+    return scores
