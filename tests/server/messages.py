@@ -14,7 +14,19 @@ from steadychat.server.strings import STRINGS, translation
 
 PACKAGE = Path(steadychat.__file__).parent
 SENTENCE = re.compile(r"(?:[A-Z`]|\{\}).* .*(?:[.?…]|: \{\}|\. \{\})", re.DOTALL)
+CLAUSE = re.compile(r"[a-z{].*[a-z] .*[a-z].*")
+CLAUSE_MODULES = ("transfer/", "store/archive")
+"""An import's reasons are clauses, which follow the name of what was left out."""
 UNTRANSLATED_STRINGS = {"language", "notice"}
+# An import puts these together from a number and a word.
+COMPOSED = [
+    *(
+        f"{{}} {unit}{s}:"
+        for unit in ("message", "tool call", "attachment", "piece")
+        for s in ("", "s")
+    ),
+    *("conversation {}:", "record {}:", "The file"),
+]
 # Modules and calls whose sentences are for a programmer, an operator or a model.
 OTHER_MODULES = (
     *("browser/", "core/", "demo/", "testing/", "cli/", "store/migrat"),
@@ -23,23 +35,24 @@ OTHER_MODULES = (
 OTHER_CALLS = re.compile(r"log\.\w+|(Attribute|Import|Runtime|Type|Value)Error|Query|Field")
 
 
+@cache
 def messages():
     """Each in English, with {} for its values, and the module that it is in."""
     return {
         text: name
         for path in sorted(PACKAGE.rglob("*.py"))
         if not (name := path.relative_to(PACKAGE).as_posix()).startswith(OTHER_MODULES)
-        for text in sentences(path.read_text("utf-8"))
+        for text in found_in(path.read_text("utf-8"), name.startswith(CLAUSE_MODULES))
     }
 
 
-@cache
-def sentences(source):
-    return [text for text in _literals(ast.parse(source)) if _is_sentence(text)]
-
-
-def _is_sentence(text):
-    return SENTENCE.fullmatch(text) and re.search("[a-z]{2}", text) and "\n" not in text
+def found_in(source, clauses=False):
+    return [
+        text
+        for text in _literals(ast.parse(source))
+        if SENTENCE.fullmatch(text) or (clauses and CLAUSE.fullmatch(text))
+        if re.search("[a-z]{2}", text) and "\n" not in text
+    ]
 
 
 def _literals(node):
@@ -58,7 +71,7 @@ def _literals(node):
 
 
 def needed():
-    return (STRINGS.keys() - UNTRANSLATED_STRINGS) | messages().keys()
+    return (STRINGS.keys() - UNTRANSLATED_STRINGS) | messages().keys() | set(COMPOSED)
 
 
 if __name__ == "__main__":

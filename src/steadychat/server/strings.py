@@ -62,6 +62,8 @@ class Wording:
             if values := _values(pattern, text):
                 said = [self.say(value, nesting - 1) for value in values]
                 return self._messages["{}".join(pattern)].format(*said)
+        if text.endswith((":", ".")) and (clause := self._messages.get(text[:-1])):
+            return clause + text[-1]
         return None
 
 
