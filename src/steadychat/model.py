@@ -89,6 +89,8 @@ class Message:
     """The name of the responder that wrote it, where the reader has a choice."""
     previous_at: datetime | None = None
     """When the message before it was written."""
+    recalled: int = 0
+    """How many recalled passages this reply was given."""
     corrections: int = 0
     """How many earlier texts Undo can bring back."""
     undone: int = 0

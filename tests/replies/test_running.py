@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from steadychat import ReplyError
+from steadychat import ReplyError, Turn
 from steadychat.memory.budget import Budget
 from steadychat.model import MAX_MESSAGE_CHARACTERS
 from steadychat.replies import heartbeat
@@ -20,7 +20,7 @@ from tests.store.helpers import contents, seed
 
 def test_a_responder_that_never_ends_is_cut_off_at_the_limit():
     async def drain():
-        async for _, text in stream(lambda turn: itertools.repeat("x" * 999_999), None):
+        async for _, text in stream(lambda turn: itertools.repeat("x" * 999_999), Turn([], "", "")):
             sizes.append(len(text))
 
     sizes = []

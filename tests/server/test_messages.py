@@ -199,7 +199,7 @@ def test_reasoning_is_stored_apart_and_kept_out_of_later_context(api, session, m
     [
         (["Half"], "Out of credit.", "Out of credit."),
         (["Half"], KeyError("hunter2"), "error on the server"),
-        (["Half", 7], None, "error on the server"),
+        (["Half", 7], None, "not int"),
         ([" \n"], None, "empty answer"),
     ],
 )

@@ -4,49 +4,47 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import AsyncGenerator, AsyncIterable, Callable
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import aclosing
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from steadychat.model import MAX_MESSAGE_CHARACTERS
-from steadychat.replies.responder import (
-    Caveat,
-    Chunk,
-    Reasoning,
-    ReplyError,
-    Responder,
-    Status,
-    Turn,
-    WasReasoning,
-)
-from steadychat.store.open_conversation import clean
-from steadychat.store.running_replies import StoredChunk
+from steadychat.events import File
+from steadychat.model import TooLarge
+from steadychat.parts import Event, FilePart, PartError
+from steadychat.parts_json import StoredChunk
+from steadychat.replies.checking import TOO_LONG, Checker
+from steadychat.replies.responder import Chunk, ReplyError, Responder, Status, Turn
 
 T = TypeVar("T")
+Keep = Callable[[File], Awaitable[FilePart]]
 
 MAX_LINE_CHARACTERS = 1000
 
 
-async def stream(responder: Responder, turn: Turn) -> AsyncGenerator[StoredChunk]:
+async def stream(
+    responder: Responder, turn: Turn, keep: Keep | None = None
+) -> AsyncGenerator[StoredChunk]:
     """The chunks can be stored as they are, and add up to no more than a message may hold.
 
+    Files are stored by `keep`, and without it passed over.
     Whatever the responder raises comes out as an `Exception`, which ends only this reply.
     """
-    room = MAX_MESSAGE_CHARACTERS
+    checker = Checker(turn.reply)
     is_async = any(map(inspect.isasyncgenfunction, (responder, type(responder).__call__)))
     try:
         source = _direct(responder(turn)) if is_async else _threaded(responder, turn)  # type: ignore[arg-type]
         async with aclosing(source):
             async for chunk in source:
-                kind, text = _stored(chunk)
-                if kind not in ("text", "reasoning"):
-                    yield kind, clean(text[:MAX_MESSAGE_CHARACTERS])
-                elif text:
-                    yield kind, clean(text[:room])
-                    if (room := room - len(text)) < 0:
-                        raise ReplyError(f"The reply passed {MAX_MESSAGE_CHARACTERS:,} characters.")
+                try:
+                    stored = checker.accept(await _event(chunk, keep))
+                except (PartError, TooLarge) as error:
+                    raise ReplyError(str(error)) from error
+                if stored not in (("text", ""), ("reasoning", "")):
+                    yield stored
+                if checker.overflowed:
+                    raise ReplyError(TOO_LONG)
     except (Exception, GeneratorExit):
         raise
     except BaseException as error:
@@ -61,19 +59,20 @@ def bounded(line: str) -> str:
     return line if len(line) <= MAX_LINE_CHARACTERS else line[: MAX_LINE_CHARACTERS - 1] + "…"
 
 
-def _stored(chunk: Chunk) -> StoredChunk:
+async def _event(chunk: object, keep: Keep | None) -> Event:
     match chunk:
         case str():
-            return "text", chunk
-        case Reasoning(str(text)):
-            return "reasoning", text
-        case Caveat(text):
-            return "caveat", text
-        case Status(str(text)):
-            return "status", text
-        case WasReasoning():
-            return "was_reasoning", ""
-    raise TypeError(f"A responder yields str, Reasoning or Status, not {type(chunk).__name__}.")
+            return chunk
+        case File(str(), bytes(), str() | None):
+            return await keep(chunk) if keep else ""
+        case File():
+            raise PartError("A File's name and type are strings, and its data is bytes.")
+    if not isinstance(chunk, Chunk):
+        raise PartError(
+            "A responder yields str, Reasoning, Status, ToolCall, ToolResult, Source, File or"
+            f" Widget, not {type(chunk).__name__}."
+        )
+    return cast(Event, chunk)
 
 
 async def _direct(chunks: AsyncIterable[Chunk]) -> AsyncGenerator[Chunk]:

@@ -31,8 +31,9 @@ class RunningReply:
     id: str
     owner: str
     session_id: str
+    run: str
+    chunks: list[StoredChunk]
     task: asyncio.Task[None] = field(init=False)
-    chunks: list[StoredChunk] = field(default_factory=list)
     paused: bool = False
     halted: bool = False
 
@@ -81,9 +82,9 @@ def check(
 def _save(store: Store, replies: list[RunningReply]) -> None:
     if replies:
         with store.transaction() as connection:
-            alive = running_replies.save(connection, {r.id: r.chunks for r in replies}, wait=False)
+            alive = running_replies.save(connection, {r.run: r.chunks for r in replies}, wait=False)
         for reply in replies:
-            if reply.id not in alive:
+            if reply.run not in alive:
                 reply.halt()
 
 

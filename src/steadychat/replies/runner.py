@@ -1,85 +1,53 @@
 """Replies belong to the server: each runs to its end whatever the page that asked for it does."""
 
 import asyncio
-import logging
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import aclosing, contextmanager, suppress
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from steadychat.memory import context
 from steadychat.memory.budget import Budget
-from steadychat.memory.limits import limits_of
 from steadychat.model import (
     ChatError,
     Conflict,
     Message,
-    NewMessage,
     NotFound,
     Outcome,
     Role,
     TooMany,
     Unavailable,
 )
-from steadychat.replies.chunks import bounded, stream
+from steadychat.parts import Part
+from steadychat.parts_json import StoredChunk, encode
+from steadychat.replies import turns
 from steadychat.replies.heartbeat import INTERRUPTED, RunningReply
-from steadychat.replies.responder import Overflow, ReplyError, Responder, Turn
+from steadychat.replies.posting import post, require_no_reply
+from steadychat.replies.responder import Responder
+from steadychat.replies.runs import Run
 from steadychat.replies.summariser import Summariser
 from steadychat.store import (
     OpenConversation,
     Store,
-    cuts,
+    continuing,
     history,
-    passages,
+    interactions,
     running_replies,
     workers,
 )
-from steadychat.store.open_conversation import clean
 
-log = logging.getLogger("steadychat")
 T = TypeVar("T")
 
 GRACE_SECONDS = 3
 RETRY_SECONDS = 0.5
-PAUSE_SECONDS = 0.01
-GIVE_WAY_SECONDS = 0.5
-"""A reply that has not begun by then may be queued behind a summary."""
-
-
-def post(
-    conversation: OpenConversation,
-    role: Role,
-    content: str,
-    client_id: str | None,
-    replaces: str | None = None,
-) -> tuple[Message, bool]:
-    """Stores a message, unless its `client_id` has been stored. Also says whether it is new."""
-    if not content.strip():
-        raise ChatError("The message is empty.")
-    client_id = client_id and clean(client_id)
-    if client_id and (earlier := history.sent_as(conversation, client_id)):
-        return earlier, False
-    if replaces is not None:
-        cuts.truncate(conversation, replaces)
-    if role == "user" and running_replies.running(conversation):
-        raise Conflict("A reply is still running. Wait for it or stop it.")
-    [message_id] = conversation.append([NewMessage(role, content)], client_id=client_id)
-    return history.one(conversation, message_id), True
-
-
-def _prepare_turn(conversation: OpenConversation, budget: Budget, question_id: str) -> Turn:
-    sent = context.build(conversation, budget, question_id)
-    if (question := sent.recent[-1]).omitted:
-        passages.note_omitted(conversation, question.passage, question.omitted)
-    return Turn(sent.messages, conversation.row.owner, conversation.row.id)
 
 
 class Replies:
     def __init__(
         self,
         store: Store,
-        respond: Responder,
+        respond: Responder | Mapping[str, Responder],
         budget: Budget,
         summariser: Summariser | None,
         limit: int,
@@ -87,14 +55,17 @@ class Replies:
         self.running: dict[str, RunningReply] = {}
         self.on_growth: Callable[[str], None] = lambda session_id: None
         self._store = store
-        self._respond = respond
+        self._responders: dict[str | None, Responder] = (
+            {**respond} if isinstance(respond, Mapping) else {None: respond}  # type: ignore[dict-item]
+        )
+        self._default = next(iter(self._responders))
         self._budget = budget
         self._summariser = summariser
         self._limit = limit
         self._tasks: set[asyncio.Task[object]] = set()
 
-    async def budget(self, session_id: str) -> Budget:
-        return await self._budget.for_model(self._respond, session_id)
+    async def budget(self, session_id: str, model: str | None = None) -> Budget:
+        return await self._budget.for_model(self._responders[self._offered(model)], session_id)
 
     async def send(
         self,
@@ -104,32 +75,72 @@ class Replies:
         content: str,
         client_id: str | None,
         replaces: str | None = None,
+        files: Sequence[str] | None = None,
+        model: str | None = None,
     ) -> Message:
-        def store(budget: Budget) -> tuple[Message, tuple[str, Turn] | None]:
+        def write(budget: Budget) -> tuple[Message, Run | None]:
             writing = self._store.writing if replaces is None else self.interrupting
             with writing(owner, session_id) as conversation:
-                message, new = post(conversation, role, content, client_id, replaces)
+                message, new = post(conversation, role, content, client_id, replaces, files)
                 if not new or role != "user":
                     return message, None
-                if running_replies.count_for_owner(conversation) >= self._limit:
-                    raise TooMany(f"You already have {self._limit} replies running.")
-                # Read now, before a cut or another post can change what the question follows.
-                turn = _prepare_turn(conversation, budget, message.id)
-                message = history.one(conversation, message.id)  # It may now be marked shortened.
-                return message, (running_replies.begin(conversation), turn)
+                running_replies.begin(conversation, self._offered(model))
+                self._require_room(conversation)
+                run = self._prepare(conversation, budget, message.id)
+                return history.one(conversation, message.id), run  # It may be marked shortened.
 
         async def begin() -> Message:
-            budget = await self.budget(session_id) if role == "user" else self._budget
-            message, due = await workers.write(store, budget)
-            if due:
-                reply_id, turn = due
-                reply = RunningReply(reply_id, owner, session_id)
-                reply.task = self._spawn(self._run(reply, turn, message.id))
-                self.running[reply_id] = reply
-            return message
+            budget = await self.budget(session_id, model) if role == "user" else self._budget
+            return await self._launch(write, budget)
 
-        # A request that is cancelled in mid-write must not leave its question unanswered.
-        return await asyncio.shield(self._spawn(begin()))
+        if model is not None and model not in self._responders:
+            raise ChatError(f"There is no model named {model[:200]!r}.")
+        return await self._shielded(begin())
+
+    async def answer(
+        self, owner: str, session_id: str, call_id: str, approved: bool, message_id: str | None
+    ) -> str:
+        """The last answer that a reply waits for resumes it, in this process. Returns its id."""
+
+        def write(budget: Budget) -> tuple[str, Run | None]:
+            with self.interrupting(owner, session_id) as conversation:
+                reply_id = interactions.answer(conversation, call_id, approved, message_id)
+                if run := self._resume(conversation, budget):
+                    self._require_room(conversation)
+                return reply_id, run
+
+        return await self._shielded(self._launch(write, await self._last_budget(owner, session_id)))
+
+    async def go_on(self, owner: str, session_id: str, message_id: str | None) -> str:
+        """Continues the last reply, and returns its id."""
+
+        def write(budget: Budget) -> tuple[str, Run]:
+            with self._store.writing(owner, session_id) as conversation:
+                require_no_reply(conversation)
+                last = conversation.tail()
+                if message_id is not None:
+                    conversation.find(message_id)
+                if last is None or last.role != "assistant" or message_id not in (None, last.id):
+                    raise Conflict("Only a reply that ends the conversation can be continued.")
+                parts = history.one(conversation, last.id, whole=True).parts
+                continuing.set_aside(conversation, last)
+                run = running_replies.begin(conversation, self._offered(last.model), last.id)
+                self._require_room(conversation)
+                chunks = [encode(part) for part in parts]
+                running_replies.save(conversation.connection, {run: chunks})
+                before = conversation.tail()
+                question_id = before.id if before and before.role == "user" else None
+                return last.id, self._prepare(conversation, budget, question_id, chunks, parts)
+
+        return await self._shielded(self._launch(write, await self._last_budget(owner, session_id)))
+
+    def chunks(self, conversation: OpenConversation, start: int = 0) -> list[StoredChunk]:
+        """Those of the reply that runs or waits: from memory if it runs here."""
+        if (reply := running_replies.current(conversation)) is None:
+            return []
+        if (ours := self.running.get(reply.id)) and ours.run == reply.run:
+            return ours.chunks[start:]
+        return running_replies.chunks(conversation, reply.id, start)
 
     @contextmanager
     def interrupting(self, owner: str, session_id: str) -> Iterator[OpenConversation]:
@@ -143,10 +154,10 @@ class Replies:
             with self._store.writing(owner, session_id) as conversation:
                 if reply := self.running.get(running_replies.running(conversation) or ""):
                     reply.paused = True
-                    running_replies.save(conversation.connection, {reply.id: reply.chunks})
+                    running_replies.save(conversation.connection, {reply.run: reply.chunks})
                 yield conversation
-                still_running = running_replies.running(conversation)
-            if reply and reply.id != still_running:
+                after = running_replies.current(conversation)
+            if reply and not (after and after.run == reply.run):
                 reply.halt()
         finally:
             if reply:
@@ -165,80 +176,100 @@ class Replies:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _run(self, reply: RunningReply, turn: Turn, question_id: str) -> None:
+    async def _shielded(self, work: Coroutine[None, None, T]) -> T:
+        """A caller that is cancelled in mid-write must not leave a reply with no task."""
+        return await asyncio.shield(self._spawn(work))
+
+    def _require_room(self, conversation: OpenConversation) -> None:
+        """After a run has been written, so that a refusal takes it back."""
+        if running_replies.count_for_owner(conversation) > self._limit:
+            raise TooMany(f"You already have {self._limit} replies running.")
+
+    def _offered(self, model: str | None) -> str | None:
+        return model if model in self._responders else self._default
+
+    async def _last_budget(self, owner: str, session_id: str) -> Budget:
+        """For the model of the reply that waits, or else of the last message."""
+
+        def read() -> str | None:
+            with self._store.reading(owner, session_id) as conversation:
+                last = running_replies.current(conversation) or conversation.tail()
+                return last.model if last else None
+
+        return await self.budget(session_id, await workers.read(read))
+
+    def _resume(self, conversation: OpenConversation, budget: Budget) -> Run | None:
+        reply = running_replies.current(conversation)
+        if reply is None or (resumed := interactions.resume(conversation, reply)) is None:
+            return None
+        if reply.model and self._default and reply.model not in self._responders:
+            raise Conflict(f"The model {reply.model!r} is no longer offered. Stop this reply.")
+        question_id = history.latest_question(conversation)
+        return self._prepare(conversation, budget, question_id, *resumed)
+
+    def _prepare(
+        self,
+        conversation: OpenConversation,
+        budget: Budget,
+        question_id: str | None,
+        chunks: Sequence[StoredChunk] = (),
+        parts: tuple[Part, ...] = (),
+        approvals: Mapping[str, bool] | None = None,
+    ) -> Run:
+        """In the transaction that begins the run, before a cut or a post can change its context."""
+        row, store = running_replies.current(conversation), self._store
+        assert row is not None
+        model = self._offered(row.model)
+        turn = turns.prepare(
+            store, conversation, budget, question_id, model, parts, approvals or {}
+        )
+        reply = RunningReply(row.id, turn.user, turn.session_id, row.run, list(chunks))
+        respond = self._responders[model]
+        return Run(store, reply, respond, turn, question_id, self._budget, self._summariser)
+
+    async def _launch(self, write: Callable[[Budget], tuple[T, Run | None]], budget: Budget) -> T:
+        result, run = await workers.write(write, budget)
+        if run:
+            if stale := self.running.get(run.reply.id):
+                stale.halt()
+            run.reply.task = self._spawn(self._run(run, budget))
+            self.running[run.reply.id] = run.reply
+        return result
+
+    async def _run(self, run: Run, budget: Budget) -> None:
+        reply = run.reply
         try:
-            reason = await self._produce(reply, turn, question_id)
+            reason = await run.produce(self.on_growth)
             while not reply.halted:
                 try:
-                    await workers.write(self._end, reply, reason)
+                    await self._shielded(self._launch(partial(self._end, reply, reason), budget))
                     break
                 except (SQLAlchemyError, Unavailable):  # The text is safe here meanwhile.
                     await asyncio.sleep(RETRY_SECONDS)
         except asyncio.CancelledError:
             if not reply.halted:  # The loop is closing, so there is no waiting for a thread.
-                self._end(reply, INTERRUPTED)
+                self._end(reply, INTERRUPTED, budget)
                 raise
         finally:
-            del self.running[reply.id]
+            if self.running.get(reply.id) is reply:
+                del self.running[reply.id]
         if self._summariser:
-            self._spawn(self._summarise(self._summariser, reply))
+            self._spawn(self._summarise(self._summariser, run))
 
-    async def _summarise(self, summariser: Summariser, reply: RunningReply) -> None:
-        await summariser.keep_up(reply.owner, reply.session_id, await self.budget(reply.session_id))
+    async def _summarise(self, summariser: Summariser, run: Run) -> None:
+        turn = run.turn
+        budget = await self.budget(turn.session_id, turn.model)
+        await summariser.keep_up(turn.user, turn.session_id, budget)
 
-    async def _produce(self, reply: RunningReply, turn: Turn, question_id: str) -> str | None:
-        """Returns the reason, if the reply failed."""
-        try:
-            try:
-                await self._collect(reply, turn)
-            except Overflow:
-                smaller = await self._shrink(reply, question_id)
-                if smaller is None or smaller == turn:
-                    raise
-                await self._collect(reply, smaller)
-        except ReplyError as error:
-            return bounded(str(error))
-        except Exception:
-            log.exception("The responder failed in conversation %s", reply.session_id)
-            return "The reply failed because of an error on the server."
-        return None
-
-    async def _collect(self, reply: RunningReply, turn: Turn) -> None:
-        begun = asyncio.Event()
-
-        def make_way() -> None:
-            if self._summariser and not begun.is_set():
-                self._summariser.give_way(reply.owner, until=begun)
-
-        asyncio.get_running_loop().call_later(GIVE_WAY_SECONDS, make_way)
-        try:
-            async with aclosing(stream(self._respond, turn)) as source:
-                async for kind, text in source:
-                    while reply.paused:  # noqa: ASYNC110 (another thread ends the pause)
-                        await asyncio.sleep(PAUSE_SECONDS)
-                    if reply.halted:
-                        break
-                    if kind != "status":
-                        begun.set()
-                    reply.chunks.append((kind, text))
-                    self.on_growth(reply.session_id)
-        finally:
-            begun.set()
-
-    async def _shrink(self, reply: RunningReply, question_id: str) -> Turn | None:
-        """The turn again, within what the overflow has taught. None if it must not be repeated."""
-
-        def prepare(budget: Budget) -> Turn | None:
-            with suppress(NotFound), self._store.writing(reply.owner, reply.session_id) as opened:
-                return _prepare_turn(opened, budget, question_id)
-            return None
-
-        # A responder with no `limits` is the user's own, and may have side effects.
-        if not limits_of(self._respond) or any(running_replies.assemble(reply.chunks)):
-            return None
-        return await workers.write(prepare, await self.budget(reply.session_id))
-
-    def _end(self, reply: RunningReply, reason: str | None) -> None:
-        status: Outcome = "complete" if reason is None else "failed"
+    def _end(
+        self, reply: RunningReply, reason: str | None, budget: Budget
+    ) -> tuple[None, Run | None]:
+        """Ends the reply or leaves it waiting. If the reader has answered already, it runs on."""
         with suppress(NotFound), self._store.writing(reply.owner, reply.session_id) as conversation:
-            running_replies.end(conversation, reply.id, status, reason, reply.chunks)
+            row = running_replies.current(conversation, lock=True)
+            if row and row.run == reply.run:
+                if reason is None and interactions.wait(conversation, row, reply.chunks):
+                    return None, self._resume(conversation, budget)
+                status: Outcome = "complete" if reason is None else "failed"
+                running_replies.end(conversation, reply.id, status, reason, reply.chunks)
+        return None, None

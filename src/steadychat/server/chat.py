@@ -15,7 +15,7 @@ from steadychat.model import (
     Role,
     Slice,
 )
-from steadychat.replies import runner
+from steadychat.replies import posting
 from steadychat.replies.responder import Responder
 from steadychat.server import app, arguments, branding, failures
 from steadychat.server.services import Services
@@ -151,7 +151,7 @@ class Chat:
         role, text = arguments.role(role), arguments.text(content)
         client_id = arguments.client_id(client_id)
         with self._store.writing(user, session_id) as conversation:
-            return runner.post(conversation, role, text, client_id)[0]
+            return posting.post(conversation, role, text, client_id)[0]
 
     def close(self) -> None:
         """Stops the background threads and closes the database's connections."""

@@ -31,7 +31,11 @@ class Services:
         self.store = Store(db)
         self.summariser = Summariser(self.store, self.budget, summarise) if summarise else None
         self.replies = Replies(
-            self.store, respond, self.budget, self.summariser, settings.max_replies
+            self.store,
+            settings.models or respond,
+            self.budget,
+            self.summariser,
+            settings.max_replies,
         )
         self.hub = Hub(self.store, self.replies)
         self._stop = threading.Event()

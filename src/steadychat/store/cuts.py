@@ -9,14 +9,18 @@ from steadychat.store.schema import IS_SET_ASIDE, LIVE, OPENS_A_CUT, messages
 
 def truncate(conversation: OpenConversation, message_id: str) -> str:
     first = conversation.find(message_id)
-    running_replies.stop(conversation)
+    if running_replies.stop(conversation):
+        first = conversation.find(message_id)  # A continued reply has come back before it.
     _set_aside_after(conversation, first.parent_seq)
-    _revise(conversation, kept=first.position - 1)
+    conversation.revise(kept=first.position - 1)
     return message_id
 
 
 def restore(conversation: OpenConversation, cut_id: str) -> str | None:
     """Makes a cut live again. Returns the cut that now holds what stood in its place, if any."""
+    if conversation.find(cut_id, set_aside_too=True).cut == LIVE:
+        return None
+    running_replies.stop(conversation)  # First, since a continued reply is a cut until it ends.
     # The cut's parent may have been set aside since, and its parent's parent: collect them all.
     heads: list[Row] = []
     row: Row | None = conversation.find(cut_id, set_aside_too=True)
@@ -27,13 +31,12 @@ def restore(conversation: OpenConversation, cut_id: str) -> str | None:
         row = _set_aside(conversation, head.parent_seq)
     if not heads:
         return None
-    running_replies.stop(conversation)
     displaced = []
     for head in reversed(heads):
         displaced.append(_set_aside_after(conversation, head.parent_seq))
         revive = sa.update(messages).where(conversation.all, messages.c.cut == head.seq)
         conversation.connection.execute(revive.values(cut=LIVE))
-    _revise(conversation, kept=heads[-1].position - 1)
+    conversation.revise(kept=heads[-1].position - 1)
     return displaced[0]
 
 
@@ -44,7 +47,8 @@ def unanswered(conversation: OpenConversation) -> str | None:
     tail = conversation.tail()
     here = messages.c.parent_seq == (tail.seq if tail else 0)
     query = sa.select(messages.c.seq, messages.c.id).where(conversation.all, OPENS_A_CUT, here)
-    return max(conversation.connection.execute(query), default=(0, None))[1]
+    found = [cut_id for _, cut_id in sorted(conversation.connection.execute(query))]
+    return found[-1] if found and running_replies.running(conversation) not in found else None
 
 
 def _set_aside(conversation: OpenConversation, seq: int) -> Row | None:
@@ -60,10 +64,3 @@ def _set_aside_after(conversation: OpenConversation, seq: int) -> str | None:
         return None
     conversation.connection.execute(sa.update(messages).where(later).values(cut=head.seq))
     return str(head.id)
-
-
-def _revise(conversation: OpenConversation, kept: int) -> None:
-    tail = conversation.tail()
-    conversation.update(
-        revision=conversation.row.revision + 1, kept=kept, length=tail.position if tail else 0
-    )

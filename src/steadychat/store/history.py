@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from steadychat.model import ChatError, Conflict, Message, Slice, shorten
-from steadychat.store import cursors
+from steadychat.store import amendments, bodies, cursors, schema
 from steadychat.store.open_conversation import OpenConversation, Row
-from steadychat.store.schema import IS_LIVE_QUESTION, OPENS_A_CUT, bodies, messages
+from steadychat.store.schema import IS_LIVE_QUESTION, OPENS_A_CUT, messages, running_replies
 
 PAGE_CHARACTERS = 2_000_000
 Select = sa.Select[*tuple[Any, ...]]
@@ -28,13 +28,17 @@ class Question:
 
 def with_text(*columns: sa.ColumnElement[Any]) -> Select:
     # Subqueries, not a join: PostgreSQL then reads text only for the rows that a LIMIT keeps.
-    mine = bodies.c.message == messages.c.pk
+    mine = schema.bodies.c.message == messages.c.pk
     texts = (sa.select(c).where(mine).scalar_subquery().label(c.key) for c in columns)
     return sa.select(messages, *texts)
 
 
-_TEXTS = with_text(bodies.c.content, bodies.c.reasoning)
-_QUESTIONS = with_text(sa.func.substr(bodies.c.content, 1, 400).label("opening"))
+_TEXTS = (
+    with_text(*bodies.COLUMNS)
+    .add_columns(*amendments.COLUMNS, schema.memory.RECALLED_COUNT)
+    .outerjoin(schema.revisions.amendments)
+)
+_QUESTIONS = with_text(sa.func.substr(schema.bodies.c.content, 1, 400).label("opening"))
 
 
 def page(
@@ -46,6 +50,7 @@ def page(
     question: int | None = None,
     *,
     max_characters: float = PAGE_CHARACTERS,
+    whole: bool = False,
 ) -> Slice[Message]:
     """With `question`, the page around the question of that number; 0 is the very start.
 
@@ -72,7 +77,7 @@ def page(
     # An empty page lies between the cursor's message and the end of the conversation.
     older = rows[0].position > 1 if rows else after is not None
     newer_exist = rows[-1].position < conversation.row.length if rows else before is not None
-    items = _messages(conversation, rows)
+    items = of_rows(conversation, rows, whole=whole)
     return Slice(
         items,
         (items[0].cursor if items else after) if older else None,
@@ -116,11 +121,17 @@ def questions(
     )
 
 
-def one(conversation: OpenConversation, message_id: str) -> Message:
+def one(conversation: OpenConversation, message_id: str, *, whole: bool = False) -> Message:
     rows = conversation.connection.execute(
         sa.select(messages).where(messages.c.id == message_id)
     ).all()
-    return _messages(conversation, rows)[0]
+    return of_rows(conversation, rows, whole=whole)[0]
+
+
+def latest_question(conversation: OpenConversation) -> str | None:
+    tail = conversation.tail()
+    row = _question(conversation, tail.turn) if tail and tail.turn else None
+    return row.id if row else None
 
 
 def sent_as(conversation: OpenConversation, client_id: str) -> Message | None:
@@ -193,18 +204,29 @@ def _cursor(conversation: OpenConversation, row: Row) -> str:
     return cursors.encode(conversation.row.id, row.seq)
 
 
-def _messages(conversation: OpenConversation, rows: Sequence[Row]) -> list[Message]:
+def of_rows(
+    conversation: OpenConversation, rows: Sequence[Row], *, whole: bool = False
+) -> list[Message]:
+    """For neighbouring rows of `messages`, in order. Steps are abridged unless `whole`."""
     if not rows:
         return []
     run = (messages.c.cut == rows[0].cut) & messages.c.seq.between(rows[0].seq, rows[-1].seq)
     texts = conversation.connection.execute(_TEXTS.where(conversation.all, run))
     body = {row.pk: row for row in texts}
+    parts = {pk: bodies.parts_of(row) for pk, row in body.items()}
+    if whole:
+        parts = bodies.whole(conversation.connection, parts)
+    times = {row.seq: row.created_at for row in rows}
+    if parent := rows[0].parent_seq:
+        before = sa.select(messages.c.created_at).where(conversation.live, messages.c.seq == parent)
+        times[parent] = conversation.connection.scalar(before)
     rivals: defaultdict[int, set[tuple[int, str]]] = defaultdict(set)
     if conversation.row.revision:
         query = sa.select(messages.c.parent_seq, messages.c.seq, messages.c.id).where(
             conversation.all,
             OPENS_A_CUT,
             messages.c.parent_seq.in_([row.parent_seq for row in rows]),
+            ~sa.exists().where(running_replies.c.id == messages.c.id),  # It is being continued.
         )
         for parent, seq, message_id in conversation.connection.execute(query):
             rivals[parent].add((seq, message_id))
@@ -217,8 +239,12 @@ def _messages(conversation: OpenConversation, rows: Sequence[Row]) -> list[Messa
         Message(
             id=row.id,
             role=row.role,
-            content=body[row.pk].content,
-            reasoning=body[row.pk].reasoning,
+            content="",
+            reasoning="",
+            parts=parts[row.pk],
+            model=row.model,
+            recalled=body[row.pk].recalled,
+            previous_at=times.get(row.parent_seq),
             status=row.status,
             reason=row.reason,
             created_at=row.created_at,
@@ -227,6 +253,7 @@ def _messages(conversation: OpenConversation, rows: Sequence[Row]) -> list[Messa
             cursor=_cursor(conversation, row),
             versions=versions(row),
             omitted=row.omitted,
+            **{column.name: getattr(body[row.pk], column.name) for column in amendments.COLUMNS},
         )
         for row in rows
     ]

@@ -3,9 +3,9 @@
 import re
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -17,9 +17,17 @@ from steadychat.model import (
     TooLarge,
     shorten,
 )
-from steadychat.store import changes
+from steadychat.parts import (
+    FilePart,
+    Part,
+    ReasoningPart,
+    TextPart,
+    content_of,
+    reasoning_of,
+)
+from steadychat.store import bodies, changes, schema
 from steadychat.store.folding import fold
-from steadychat.store.schema import LIVE, bodies, conversations, messages
+from steadychat.store.schema import LIVE, conversations, messages
 from steadychat.store.search import index
 
 Row = sa.Row[*tuple[Any, ...]]
@@ -48,6 +56,39 @@ def as_conversation(row: Row) -> Conversation:
     return Conversation(row.id, row.title, row.created_at, row.updated_at, row.length)
 
 
+class Body(NamedTuple):
+    """A message's parts, ready to be stored."""
+
+    content: str
+    reasoning: str
+    layout: bodies.Layout
+    searchable: str
+    size: int
+    """Roughly what it costs a model."""
+    file_ids: list[str]
+
+    @classmethod
+    def of(cls, parts: Sequence[Part]) -> "Body":
+        texts = (part.text for part in parts if isinstance(part, TextPart | ReasoningPart))
+        if sum(map(len, texts)) > MAX_MESSAGE_CHARACTERS:
+            raise TooLarge(f"A message may have {MAX_MESSAGE_CHARACTERS:,} characters at most.")
+        content, layout = clean(content_of(parts)), bodies.lay_out(parts)
+        if layout.json is None:
+            return cls(content, clean(reasoning_of(parts)), layout, content, size_of(content), [])
+        return cls(
+            content,
+            clean(reasoning_of(parts)),
+            layout,
+            clean(bodies.searchable(parts)),
+            size_of(content) + layout.steps_size,
+            [part.id for part in parts if isinstance(part, FilePart)],
+        )
+
+    @property
+    def characters(self) -> int:
+        return len(self.content) + len(self.reasoning) + len(self.layout.json or "")
+
+
 class OpenConversation:
     """A conversation inside a transaction. `row` is its row of `conversations`, kept current."""
 
@@ -72,6 +113,11 @@ class OpenConversation:
         if was_visible or self.row.hidden_at is None:
             changes.note_conversation(self.connection, self.row.id)
             changes.note_list(self.connection, self.row.owner)
+
+    def revise(self, kept: int) -> None:
+        """Tells pages that only the first `kept` messages are still where they were."""
+        tail = self.tail()
+        self.update(revision=self.row.revision + 1, kept=kept, length=tail.position if tail else 0)
 
     def find(self, message_id: str, *, set_aside_too: bool = False) -> Row:
         query = sa.select(messages).where(self.all, messages.c.id == clean(message_id))
@@ -103,16 +149,13 @@ class OpenConversation:
         seq = max(self.row.last_seq, self.row.staged_to or 0)
         position, title = tail.position if tail else 0, self.row.title
         ids = ids or [new_id() for _ in batch]
-        rows, texts = [], []
+        rows, written = [], []
         for message_id, message in zip(ids, batch, strict=True):
-            characters = len(message.content) + len(message.reasoning)
-            if characters > MAX_MESSAGE_CHARACTERS:
-                raise TooLarge(f"A message may have {MAX_MESSAGE_CHARACTERS:,} characters at most.")
-            content = clean(message.content)
-            seq, position, size = seq + 1, position + 1, size + size_of(content)
+            body = Body.of(message.parts)
+            seq, position, size = seq + 1, position + 1, size + body.size
             if message.role == "user":
-                turn, title = turn + 1, title or shorten(content, 60)
-            texts.append({"content": content, "reasoning": clean(message.reasoning)})
+                turn, title = turn + 1, title or shorten(body.searchable, 60)
+            written.append(body)
             rows.append(
                 {
                     "id": message_id,
@@ -123,12 +166,13 @@ class OpenConversation:
                     "position": position,
                     "turn": turn,
                     "cumulative_size": size,
-                    "characters": characters,
+                    "characters": body.characters,
                     "role": message.role,
                     "status": message.status,
                     "reason": message.reason and clean(message.reason),
                     "created_at": message.created_at or now,
                     "client_id": client_id,
+                    "model": message.model and clean(message.model),
                 }
             )
             parent = seq
@@ -136,10 +180,30 @@ class OpenConversation:
             sa.insert(messages).returning(messages.c.seq, messages.c.pk), rows
         )
         keys = [pk for _, pk in sorted(inserted)]
-        stored = [{"message": pk, **text} for pk, text in zip(keys, texts, strict=True)]
-        self.connection.execute(sa.insert(bodies), stored)
-        contents = zip(keys, (text["content"] for text in texts), strict=True)
-        index.add(self.connection, self.row.owner, self.row.pk, contents)
+        self._write(by_pk := dict(zip(keys, written, strict=True)))
+        texts = [(pk, body.searchable) for pk, body in by_pk.items()]
+        index.add(self.connection, self.row.owner, self.row.pk, texts)
+        for pk, body in by_pk.items():
+            index.add_files(self.connection, self.row.pk, pk, body.file_ids)
         length = position if cut == LIVE else self.row.length
         self.update(last_seq=seq, length=length, title=title, updated_at=now)
         return list(ids)
+
+    def rewrite(self, row: Row, parts: Sequence[Part]) -> None:
+        """Replaces what a stored message holds. Its `cumulative_size` is left alone."""
+        body = Body.of(parts)
+        for table in schema.bodies, schema.whole_steps:
+            self.connection.execute(sa.delete(table).where(table.c.message == row.pk))
+        resize = sa.update(messages).where(messages.c.pk == row.pk)
+        self.connection.execute(resize.values(characters=body.characters))
+        self._write({row.pk: body})
+        index.replace(self.connection, self.row.owner, self.row.pk, row.pk, body.searchable)
+
+    def _write(self, written: Mapping[int, Body]) -> None:
+        """Stores the bodies of messages, by pk."""
+        rows = [
+            {"message": pk, "content": b.content, "reasoning": b.reasoning, "parts": b.layout.json}
+            for pk, b in written.items()
+        ]
+        self.connection.execute(sa.insert(schema.bodies), rows)
+        bodies.store_apart(self.connection, ((pk, body.layout) for pk, body in written.items()))

@@ -1,17 +1,38 @@
-"""Running replies, saved as they grow. Any process can end one; its owner then finds it gone."""
+"""Running replies, saved as they grow. Any process can end one; its task then finds it gone.
 
+A reply keeps its id through approvals and Continue, so each spell of running has a name of its
+own, a `run`. A task that was stopped can then never write into the next one.
+"""
+
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import sqlalchemy as sa
 
 from steadychat.model import NewMessage, Outcome
-from steadychat.store import changes
-from steadychat.store.open_conversation import OpenConversation, new_id
-from steadychat.store.schema import conversations, reply_chunks, running_replies
+from steadychat.parts import (
+    Event,
+    Part,
+    Parts,
+    ReasoningPart,
+    TextPart,
+    content_of,
+    reasoning_of,
+)
+from steadychat.parts_json import StoredChunk as StoredChunk
+from steadychat.parts_json import decode
+from steadychat.store import changes, continuing
+from steadychat.store.open_conversation import OpenConversation, Row, new_id
+from steadychat.store.schema import (
+    conversations,
+    messages,
+    reader_events,
+    reply_chunks,
+    running_replies,
+)
 
-StoredChunk = tuple[Literal["text", "reasoning", "status", "caveat", "was_reasoning"], str]
+_HAS_A_TASK = running_replies.c.run.is_not(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,48 +43,68 @@ class Heartbeat:
     beat: int
 
 
+def current(conversation: OpenConversation, *, lock: bool = False) -> Row | None:
+    """The row of the reply that runs or waits. With `lock`, it is not saved to meanwhile."""
+    query = sa.select(running_replies).where(running_replies.c.conversation == conversation.row.pk)
+    return conversation.connection.execute(query.with_for_update() if lock else query).first()
+
+
 def running(conversation: OpenConversation) -> str | None:
-    query = sa.select(running_replies.c.id).where(
-        running_replies.c.conversation == conversation.row.pk
-    )
-    reply_id: str | None = conversation.connection.scalar(query)
-    return reply_id
+    """The id of the reply that runs or waits."""
+    reply = current(conversation)
+    return reply.id if reply else None
 
 
 def count_for_owner(conversation: OpenConversation) -> int:
-    if (
-        conversation.connection.dialect.name == "postgresql"
-    ):  # Or two sends could take the last slot.
-        lock = sa.func.pg_advisory_xact_lock(sa.func.hashtext(conversation.row.owner))
-        conversation.connection.execute(sa.select(lock))
+    """Without those that wait."""
+    connection, owner = conversation.connection, conversation.row.owner
+    if connection.dialect.name == "postgresql":  # Or two sends could take the last slot.
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(owner))))
     query = sa.select(sa.func.count()).select_from(running_replies.join(conversations))
-    return (
-        conversation.connection.scalar(query.where(conversations.c.owner == conversation.row.owner))
-        or 0
+    return connection.scalar(query.where(conversations.c.owner == owner, _HAS_A_TASK)) or 0
+
+
+def begin(
+    conversation: OpenConversation, model: str | None = None, again: str | None = None
+) -> str:
+    """Returns its run, which is also its id unless it is the stored message `again`."""
+    run = new_id()
+    values = {"id": again or run, "conversation": conversation.row.pk, "run": run, "model": model}
+    conversation.connection.execute(
+        sa.insert(running_replies), {**values, "saved": 0, "heartbeat": 0}
     )
+    return run
 
 
-def begin(conversation: OpenConversation) -> str:
-    reply_id = new_id()
-    values = {"id": reply_id, "conversation": conversation.row.pk, "saved": 0, "heartbeat": 0}
-    conversation.connection.execute(sa.insert(running_replies), values)
-    return reply_id
+def extend(conversation: OpenConversation, reply: Row, gain: Sequence[StoredChunk]) -> None:
+    """Adds chunks to a reply that the caller has locked."""
+    if gain:
+        saved = {"reply": reply.id, "start": reply.saved, "chunks": gain}
+        conversation.connection.execute(sa.insert(reply_chunks), saved)
+        set_columns(conversation, saved=reply.saved + len(gain))
+
+
+def set_columns(conversation: OpenConversation, **values: object) -> None:
+    mine = running_replies.c.conversation == conversation.row.pk
+    conversation.connection.execute(sa.update(running_replies).where(mine).values(values))
 
 
 def save(
     connection: sa.Connection, growing: Mapping[str, Sequence[StoredChunk]], *, wait: bool = True
 ) -> set[str]:
-    """Stores what each reply has gained and marks it alive. Returns those that still run.
+    """Stores what each run has gained and marks it alive. Returns the runs that go on.
 
     Without `wait`, it passes over a reply that someone is busy ending.
     """
-    mine = sa.select(running_replies.c.id).where(running_replies.c.id.in_(growing))
-    locking = mine.add_columns(running_replies.c.saved, conversations.c.id).join(conversations)
+    mine = sa.select(running_replies.c.run).where(running_replies.c.run.in_(growing))
+    locking = mine.add_columns(
+        running_replies.c.id, running_replies.c.saved, conversations.c.id
+    ).join(conversations)
     counts, gains, grown = [], [], []
-    for reply_id, saved, session_id in connection.execute(
+    for run, reply_id, saved, session_id in connection.execute(
         locking.with_for_update(of=running_replies, skip_locked=not wait)
     ):
-        gain = growing[reply_id][saved:]
+        gain = growing[run][saved:]
         counts.append({"reply": reply_id, "saved": saved + len(gain)})
         if gain:
             gains.append({"reply": reply_id, "start": saved, "chunks": gain})
@@ -89,16 +130,29 @@ def chunks(conversation: OpenConversation, reply_id: str, start: int = 0) -> lis
     return [(kind, text) for at, saved in rows for kind, text in saved[max(0, start - at) :]]
 
 
+def reader_chunks(conversation: OpenConversation, reply_id: str, kind: str) -> list[StoredChunk]:
+    mine = (reader_events.c.reply == reply_id) & (reader_events.c.kind == kind)
+    query = sa.select(reader_events.c.event).where(mine).order_by(reader_events.c.part)
+    return [(kind, event) for event in conversation.connection.scalars(query)]
+
+
+def widget_states(conversation: OpenConversation) -> list[Event]:
+    """What the running reply's widgets have saved, to be applied after its chunks."""
+    reply_id = running(conversation)
+    return (
+        list(map(decode, reader_chunks(conversation, reply_id, "widget_state"))) if reply_id else []
+    )
+
+
+def parts(conversation: OpenConversation, stored: Iterable[StoredChunk]) -> Parts:
+    """Those of the running reply, given its chunks."""
+    return Parts(itertools.chain(map(decode, stored), widget_states(conversation)))
+
+
 def assemble(stored: Iterable[StoredChunk]) -> tuple[str, str]:
     """The answer and the reasoning."""
-    texts: dict[str, list[str]] = {"text": [], "reasoning": []}
-    for kind, text in stored:
-        if kind == "was_reasoning":
-            texts["reasoning"] += texts["text"]
-            texts["text"] = []
-        elif kind in texts:
-            texts[kind].append(text)
-    return "".join(texts["text"]), "".join(texts["reasoning"])
+    found = Parts(map(decode, stored))
+    return content_of(found), reasoning_of(found)
 
 
 def caveat(stored: Iterable[StoredChunk]) -> str | None:
@@ -113,28 +167,32 @@ def end(
     whole: Sequence[StoredChunk] | None = None,
 ) -> str | None:
     """Turns a reply into a message, from `whole` or else what was saved. None if it has ended."""
-    this = running_replies.c.id == reply_id
-    if (
-        conversation.connection.scalar(
-            sa.select(running_replies.c.id).where(this).with_for_update()
-        )
-        is None
-    ):
+    connection, reply = conversation.connection, current(conversation, lock=True)
+    if reply is None or reply.id != reply_id:
         return None
     stored = chunks(conversation, reply_id) if whole is None else whole
-    content, reasoning = assemble(stored)
-    reason = reason or caveat(stored)
-    conversation.connection.execute(sa.delete(running_replies).where(this))
-    if status == "complete" and not content.strip():
+    ended, reason = parts(conversation, stored).ended(), reason or caveat(stored)
+    connection.execute(sa.delete(running_replies).where(running_replies.c.id == reply_id))
+    if status == "complete" and not any(map(_is_an_answer, ended)):
         status, reason = "failed", "The model gave an empty answer."
-    conversation.append(
-        [NewMessage("assistant", content, reasoning, status, reason)], ids=[reply_id]
-    )
+    message = NewMessage("assistant", status=status, reason=reason, parts=ended, model=reply.model)
+    if row := connection.execute(sa.select(messages).where(messages.c.id == reply_id)).first():
+        continuing.bring_back(conversation, row, message)
+    else:
+        conversation.append([message], ids=[reply_id])
     return reply_id
 
 
+def _is_an_answer(part: Part) -> bool:
+    return (
+        bool(part.text.strip())
+        if isinstance(part, TextPart)
+        else not isinstance(part, ReasoningPart)
+    )
+
+
 def stop(conversation: OpenConversation) -> str | None:
-    """Ends the running reply, if there is one, and returns its id."""
+    """Ends the reply that runs or waits, if there is one, and returns its id."""
     reply_id = running(conversation)
     return reply_id and end(conversation, reply_id, "stopped")
 
@@ -143,4 +201,6 @@ def heartbeats(connection: sa.Connection) -> list[Heartbeat]:
     query = sa.select(
         running_replies.c.id, conversations.c.owner, conversations.c.id, running_replies.c.heartbeat
     )
-    return [Heartbeat(*row) for row in connection.execute(query.join(conversations))]
+    return [
+        Heartbeat(*row) for row in connection.execute(query.join(conversations).where(_HAS_A_TASK))
+    ]

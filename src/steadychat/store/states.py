@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from steadychat.store import amendments
 from steadychat.store.schema import IS_VISIBLE, conversations, running_replies
 
 
@@ -16,10 +17,19 @@ class ConversationState(NamedTuple):
     """The running reply, if there is one."""
     saved: int | None
     """How many of that reply's chunks are stored."""
+    waiting: bool
+    """That reply waits for approval, and no task runs it."""
+    amended: int
+    """The number of the latest change to a stored message."""
 
 
 def read(connection: sa.Connection, session_ids: Collection[str]) -> dict[str, ConversationState]:
     c, reply = conversations.c, running_replies.c
-    query = sa.select(c.id, c.revision, c.length, c.title, reply.id, reply.saved)
-    query = query.outerjoin(running_replies).where(c.id.in_(session_ids), IS_VISIBLE)
+    waiting = reply.id.is_not(None) & reply.run.is_(None)
+    query = sa.select(
+        c.id, c.revision, c.length, c.title, reply.id, reply.saved, waiting, amendments.LATEST
+    )
+    query = query.select_from(conversations.outerjoin(running_replies)).where(
+        c.id.in_(session_ids), IS_VISIBLE
+    )
     return {row[0]: ConversationState(*row[1:]) for row in connection.execute(query)}

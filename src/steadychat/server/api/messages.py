@@ -1,4 +1,4 @@
-"""Writing to a conversation: send, stop, truncate and restore."""
+"""Writing to a conversation: send, stop, continue, truncate and restore."""
 
 from collections.abc import Callable
 from typing import Annotated, TypeVar
@@ -21,9 +21,15 @@ class Post(InSession):
     role: Role = "user"
     client_id: Annotated[str, Field(max_length=200)] | None = None
     replaces: str | None = None
+    files: list[str] | None = None
+    model: str | None = None
 
 
 class Stop(InSession):
+    message_id: str | None = None
+
+
+class Continue(InSession):
     message_id: str | None = None
 
 
@@ -39,6 +45,10 @@ class Stopped(Shape):
     message_id: str | None
 
 
+class Running(Shape):
+    message_id: str
+
+
 class Cut(Shape):
     cut_id: str | None
 
@@ -48,10 +58,17 @@ async def send(visit: Visit, post: Post) -> Item:
     """Stores a message. A user's message starts a reply.
 
     The message that it `replaces` and all later ones are set aside in the same transaction, as a
-    cut with that message's id.
+    cut with that message's id. Its attachments are kept unless `files` is given.
     """
     message = await visit.services.replies.send(
-        visit.user, post.session_id, post.role, post.content, post.client_id, post.replaces
+        visit.user,
+        post.session_id,
+        post.role,
+        post.content,
+        post.client_id,
+        post.replaces,
+        post.files,
+        post.model,
     )
     return await workers.read(Item.of, message, visit.markup)
 
@@ -68,6 +85,13 @@ async def stop(visit: Visit, body: Stop) -> Stopped:
         return running_replies.stop(conversation) if meant else None
 
     return Stopped(message_id=await _interrupt(visit, body, end))
+
+
+@router.post("/continue")
+async def go_on(visit: Visit, body: Continue) -> Running:
+    """Goes on with the last reply, in the same message. Given a `message_id`, with no other."""
+    replies = visit.services.replies
+    return Running(message_id=await replies.go_on(visit.user, body.session_id, body.message_id))
 
 
 @router.post("/truncate")

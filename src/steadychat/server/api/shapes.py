@@ -1,12 +1,13 @@
 """The JSON that the API takes and gives."""
 
 from datetime import datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict
 
 from steadychat.model import Message, Outcome, Role
+from steadychat.parts_json import to_json
 from steadychat.server.markup import Markup
 from steadychat.server.settings import MAX_PAGE_SIZE
 
@@ -50,8 +51,17 @@ class Item(Shape):
     turn: int
     versions: list[str]
     omitted: int
+    parts: list[dict[str, Any]]
+    model: str | None
+    cut_off: bool
+    corrections: int
+    undone: int
+    left_out: bool
+    rating: Literal["up", "down"] | None
+    comment: str
 
     @classmethod
     def of(cls, message: Message, markup: Markup) -> "Item":
         fields = {name: getattr(message, name) for name in cls.model_fields if name != "html"}
+        fields["parts"] = [to_json(part) for part in message.parts]
         return cls(html=markup.rendered.html(message.content, message.role), **fields)

@@ -12,10 +12,12 @@ from steadychat.store.schema.tree import (
     conversations,
     list_versions,
     messages,
+    reader_events,
     reply_chunks,
     running_replies,
     summaries,
     version,
+    whole_steps,
 )
 
 __all__ = [
@@ -34,9 +36,11 @@ __all__ = [
     "messages",
     "metadata",
     "outline",
+    "reader_events",
     "reply_chunks",
     "revisions",
     "running_replies",
     "summaries",
     "version",
+    "whole_steps",
 ]

@@ -84,10 +84,11 @@ messages = sa.Table(
     sa.Column("reason", sa.Text),
     sa.Column("created_at", Instant, nullable=False),
     sa.Column("client_id", sa.Text),
-    # The length of its content and reasoning, so that a page is sized before any text is read.
+    # The length of what a page reads of it, so that a page is sized before any text is read.
     sa.Column("characters", sa.Integer, nullable=False, server_default="0"),
     # How many characters of this question were left out of the model's prompt.
     sa.Column("omitted", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("model", sa.Text),
     sa.Index("steadychat_messages_in_order", "conversation", "cut", "seq", unique=True),
 )
 
@@ -116,6 +117,17 @@ bodies = sa.Table(
     sa.Column("message", Key, child_of("steadychat_messages.pk"), primary_key=True),
     sa.Column("content", sa.Text, nullable=False),
     sa.Column("reasoning", sa.Text, nullable=False),
+    # JSON, or null for a message that is only text: see `store.bodies`.
+    sa.Column("parts", sa.Text),
+)
+
+# The steps that `bodies` holds only in short, as JSON, by their index among the parts.
+whole_steps = sa.Table(
+    "steadychat_whole_steps",
+    metadata,
+    sa.Column("message", Key, child_of("steadychat_messages.pk"), primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    sa.Column("step", sa.Text, nullable=False),
 )
 
 # A running reply. Its `id` becomes the message's, and `heartbeat` grows while its process lives.
@@ -128,6 +140,9 @@ running_replies = sa.Table(
     ),
     sa.Column("saved", sa.Integer, nullable=False),
     sa.Column("heartbeat", sa.Integer, nullable=False),
+    # Names the task that may write to it, since one reply can run many times. Null while it waits.
+    sa.Column("run", sa.Text),
+    sa.Column("model", sa.Text),
 )
 
 reply_chunks = sa.Table(
@@ -136,6 +151,16 @@ reply_chunks = sa.Table(
     sa.Column("reply", sa.Text, child_of("steadychat_running_replies.id"), primary_key=True),
     sa.Column("start", sa.Integer, primary_key=True),
     sa.Column("chunks", sa.JSON, nullable=False),
+)
+
+# What readers did to a running reply's parts. Only its own task may add to its chunks.
+reader_events = sa.Table(
+    "steadychat_reader_events",
+    metadata,
+    sa.Column("reply", sa.Text, child_of("steadychat_running_replies.id"), primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("event", sa.Text, nullable=False),
 )
 
 # A summary covers only its message's ancestors, so it is valid exactly while that message is live.

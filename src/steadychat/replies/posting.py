@@ -1,0 +1,52 @@
+"""Storing a message that someone sends."""
+
+from collections.abc import Sequence
+
+from steadychat.model import ChatError, Conflict, Message, NewMessage, Role
+from steadychat.parts import FilePart, Part, TextPart, plain
+from steadychat.store import OpenConversation, cuts, files, history, running_replies
+from steadychat.store.open_conversation import clean
+
+
+def post(
+    conversation: OpenConversation,
+    role: Role,
+    content: str | Sequence[Part],
+    client_id: str | None,
+    replaces: str | None = None,
+    file_ids: Sequence[str] | None = None,
+) -> tuple[Message, bool]:
+    """Stores a message, unless its `client_id` has been stored. Also says whether it is new.
+
+    With `file_ids` None, it keeps the attachments of a question that it replaces.
+    """
+    client_id = client_id and clean(client_id)
+    if client_id and (earlier := history.sent_as(conversation, client_id)):
+        return earlier, False
+    attached = [file_part(file) for file in files.claim(conversation, file_ids or ())]
+    if replaces is not None:
+        cuts.truncate(conversation, replaces)
+        if (
+            file_ids is None
+            and (former := history.one(conversation, clean(replaces))).role == "user"
+        ):
+            attached = [part for part in former.parts if isinstance(part, FilePart)]
+    parts = (*(plain(content) if isinstance(content, str) else content), *attached)
+    if all(isinstance(part, TextPart) and not part.text.strip() for part in parts):
+        raise ChatError("The message is empty.")
+    if role == "user":
+        require_no_reply(conversation)
+    message = NewMessage(role, parts=parts)
+    [message_id] = conversation.append([message], client_id=client_id)
+    return history.one(conversation, message_id), True
+
+
+def require_no_reply(conversation: OpenConversation) -> None:
+    if reply := running_replies.current(conversation):
+        if reply.run is None:
+            raise Conflict("A reply is waiting for approval. Answer it or stop it.")
+        raise Conflict("A reply is still running. Wait for it or stop it.")
+
+
+def file_part(file: files.StoredFile) -> FilePart:
+    return FilePart(file.id, file.name, file.media_type, file.size, file.width, file.height)
