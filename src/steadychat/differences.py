@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
-MAX_COMPARED_LINES = 2000
+MAX_COMPARED_LINES = 1000
 """`difflib` is quadratic at worst, so a longer changed stretch counts as one change."""
 MAX_COMPARED_CHARACTERS = 100_000
 """A longer change is not narrowed down to its words."""

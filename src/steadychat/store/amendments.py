@@ -4,7 +4,7 @@ Whatever alters how a stored message shows calls `note` in the same transaction.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
@@ -66,7 +66,7 @@ def note(conversation: OpenConversation, message_pk: int, **values: object) -> N
     change = sa.update(amendments).where(amendments.c.message == message_pk).values(values)
     if not connection.execute(change).rowcount:
         row = {"message": message_pk, "conversation": conversation.row.pk, **values}
-        connection.execute(sa.insert(amendments), row)
+        connection.execute(sa.insert(amendments).values(row))
     if conversation.row.hidden_at is None:
         changes.note_conversation(connection, conversation.row.id)
 
@@ -97,8 +97,21 @@ def read_many(connection: sa.Connection, keys: Collection[int]) -> dict[int, Ame
     }
 
 
+def copy(source: OpenConversation, target: OpenConversation, keys: Mapping[int, int]) -> None:
+    """For a fork. `keys` gives each copy's pk. Feedback was given once, so it stays behind."""
+    query = sa.select(amendments).where(amendments.c.message.in_(keys))
+    for row in source.connection.execute(query).all():
+        kept = {name: getattr(row, name) for name in ("corrections", "undone", "left_out")}
+        note(target, keys[row.message], **kept)
+        texts = sa.select(former_texts).where(former_texts.c.message == row.message)
+        for text in source.connection.execute(texts.order_by(former_texts.c.pk)).mappings():
+            copied = {name: text[name] for name in text if name != "pk"}
+            insert = sa.insert(former_texts).values({**copied, "message": keys[row.message]})
+            target.connection.execute(insert)
+
+
 def write(conversation: OpenConversation, message_pk: int, amended: Amended) -> None:
-    """For a message that has just been copied or imported."""
+    """For a message that has just been imported."""
     for text in amended.former:
         row = {**asdict(text), "message": message_pk, "content": clean(text.content)}
         conversation.connection.execute(sa.insert(former_texts), row)

@@ -30,6 +30,7 @@ former_texts = sa.Table(
     sa.Column("message", Key, child_of("steadychat_messages.pk"), nullable=False),
     sa.Column("undone", sa.Boolean, nullable=False),
     sa.Column("replaced_at", Instant, nullable=False),
+    sa.Column("layout", sa.JSON),  # How it lay among the other parts: see `text_parts`.
     sa.Column("content", sa.Text, nullable=False),
     sa.Index("steadychat_former_texts_by_message", "message", "undone", "pk"),
 )

@@ -32,6 +32,7 @@ def upgrade() -> None:
         sa.Column("message", Key, _child_of("messages"), nullable=False),
         sa.Column("undone", sa.Boolean, nullable=False),
         sa.Column("replaced_at", sa.BigInteger, nullable=False),
+        sa.Column("layout", sa.JSON),
         sa.Column("content", sa.Text, nullable=False),
         sa.Index("steadychat_former_texts_by_message", "message", "undone", "pk"),
     )
