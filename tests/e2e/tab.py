@@ -87,6 +87,13 @@ class Tab:
     def action(self, name, within=None):
         return (within or self.page).locator(f'[data-action="{name}"]')
 
+    def header_action(self, name):
+        self.action(name, self.page.locator("header")).click()
+
+    def copy_link(self, bubble):
+        self.action("copy-link", bubble).click()
+        expect(self.page.locator("#announcer")).to_have_text("Copied")
+
     def ids(self):
         return self.page.evaluate(_IDS)
 

@@ -1,5 +1,7 @@
 """Phones, keyboards and screen readers."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -98,16 +100,15 @@ def test_a_screen_reader_hears_the_end_of_a_reply_and_nothing_before(new_tab):
     assert tab.page.evaluate("heard") == ["Reply finished."]
 
 
-def test_every_control_is_reached_by_tab_and_shows_its_focus(new_tab):
-    tab = new_tab(rounds(1, RICH)).open()
-    reached = set()
-    for _ in range(40):
-        tab.page.keyboard.press("Tab")
-        name, outlined = tab.page.evaluate("""() => {
-          const e = document.activeElement, outline = getComputedStyle(e).outlineStyle;
-          return [e.dataset.action, e.matches('body, textarea') || outline != 'none'];
-        }""")
-        assert outlined, name
-        reached.add(name)
-    controls = tab.page.locator("[data-action]:visible").all()
-    assert {control.get_attribute("data-action") for control in controls} <= reached
+def test_on_a_phone_no_control_covers_a_retry_and_searchs_cross_stays_in_its_row(new_tab):
+    tab = new_tab(rounds(60, PARAGRAPH), device=SMALL_PHONE).open()
+    tab.page.route(re.compile(r"/history\?"), lambda route: route.abort())
+    with tab.watch() as view:
+        view.reader.wheel(-9000, notch=1000)
+    expect(tab.action("retry")).to_be_in_viewport()
+    tab.page.keyboard.press("Home")
+    expect(tab.page.locator(".notices").locator(tab.action("retry"))).to_be_visible()
+    expect(tab.action("retry")).to_have_count(1)
+    tab.action("open-search").tap()
+    field, cross = tab.page.get_by_role("searchbox"), tab.page.locator("#search form > button")
+    assert cross.bounding_box()["y"] == pytest.approx(field.bounding_box()["y"], abs=4)

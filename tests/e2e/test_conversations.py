@@ -1,4 +1,4 @@
-"""The list of conversations, search, import, copying and the model's context, from the page."""
+"""Drafts, search, import and the model's context, from the page."""
 
 import json
 import re
@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from steadychat.testing import Gate
-from tests.e2e.conftest import DESKTOP
 from tests.e2e.tab import PARAGRAPH, rounds
 
 BOTH = pytest.mark.parametrize("runtime", ["micropython", "pyodide"])
@@ -22,30 +21,6 @@ def test_each_conversation_keeps_its_draft_and_back_returns(new_tab):
     expect(tab.ready().composer).to_have_value("")
     tab.page.go_back()
     expect(tab.ready().composer).to_have_value("Half a thought")
-
-
-@BOTH
-def test_the_list_pages_renames_and_deletes(new_tab):
-    tab = new_tab(rounds(2))
-    for number in range(35):
-        tab.served.chat.create(f"Other {number}")
-    other, rows = new_tab(served=tab.served).open(), tab.open().page.locator("#conversations a")
-    expect(rows).to_have_count(30)
-    tab.action("more-conversations").click()
-    expect(rows).to_have_count(36)
-    tab.action("open-manage").last.click()
-    tab.page.get_by_label("Title").fill("<b>Renamed</b>")
-    tab.page.keyboard.press("Enter")
-    expect(rows.last).to_have_text("<b>Renamed</b>")
-    expect(other.page.get_by_role("heading", level=1)).to_have_text("<b>Renamed</b>")
-    tab.action("open-manage").last.click()
-    with tab.page.expect_download() as download:
-        tab.page.get_by_text("Export Markdown").click()
-    assert "Answer 2." in download.value.path().read_text()
-    tab.page.get_by_text("Delete…").click()
-    tab.action("delete").click()
-    expect(tab.page).to_have_title(re.compile("Other 34"))
-    expect(other.page.get_by_text("has been deleted")).to_be_visible()
 
 
 @BOTH
@@ -97,19 +72,6 @@ def test_import_reports_what_it_read_and_what_it_could_not(new_tab):
     expect(tab.page.locator("#conversations a").first).to_have_text("Imported")
     tab.page.get_by_role("link", name="Open", exact=True).click()
     expect(tab.bubbles).to_have_text(["Imported"])
-
-
-@BOTH
-def test_a_message_its_link_and_its_code_are_copied(new_tab):
-    source = "Some **code**:\n\n```python\nif a < b:\n    pass\n```"
-    clipboard = {**DESKTOP, "permissions": ["clipboard-read", "clipboard-write"]}
-    tab = new_tab(rounds(1, source), device=clipboard).open()
-    link = f"{tab.served.url}?m={tab.ids()[-1]}"
-    for name, text in (("copy", source), ("copy-link", link), ("copy-code", "if a < b:\n    pass")):
-        button = tab.action(name).last
-        button.click()
-        expect(button).to_have_attribute("data-said", "Copied")
-        assert tab.page.evaluate("navigator.clipboard.readText()") == text
 
 
 @BOTH

@@ -45,23 +45,23 @@ def test_an_old_question_is_resent_after_a_warning_and_undo_swaps_it_back(tab):
     tab.assert_contiguous()
 
 
-def test_a_send_that_fails_after_the_cut_loses_nothing(tab):
+def test_a_resend_that_fails_cuts_nothing_and_loses_nothing(tab):
     tab.page.route("**/messages", lambda route: route.abort())
-    edit(tab, 5, "Another way").press("Enter")
-    expect(tab.composer).to_have_value("Another way")
-    tab.page.reload()
-    expect(tab.ready().composer).to_have_value("Another way")
-    tab.action("undo").click()
-    expect(tab.page.get_by_label("Question 5", exact=True)).to_be_focused()
+    editor = edit(tab, 5, "Another way")
+    editor.press("Enter")
+    expect(tab.page.locator(".editor")).to_contain_text("Not sent")
+    expect(editor).to_have_value("Another way")
     assert len(tab.stored()) == 80
 
 
-def test_a_cut_whose_answer_is_lost_leaves_the_edit_in_the_composer(tab):
+def test_a_resend_whose_answer_is_lost_goes_on_as_if_it_had_come(tab):
     editor = edit(tab, 5, "Another way")
-    with Gate(tab.page, "**/truncate") as cuts:
+    with Gate(tab.page, "**/messages") as posts:
         editor.press("Enter")
-        cuts.fail()
-    expect(tab.composer).to_have_value("Another way")
+        posts.fail()
+    expect(tab.bubbles.last).to_contain_text("Another way")
+    expect(tab.streaming).to_be_in_viewport()
+    expect(tab.composer).to_have_value("")
     expect(tab.action("undo")).to_be_visible()
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from steadychat import Reasoning, Status
-from steadychat.testing import Gate, conversation
+from steadychat.testing import conversation
 from tests.e2e.tab import PARAGRAPH, rounds
 
 
@@ -85,20 +85,6 @@ def test_reasoning_is_folded_and_a_status_line_passes(tab):
     tab.finish()
     expect(tab.page.get_by_text("Let me think.")).to_be_visible()
     expect(tab.page.get_by_text("Searching…")).to_have_count(0)
-
-
-def test_a_message_whose_answer_was_lost_stays_in_the_composer_and_is_stored_once(tab):
-    tab.composer.fill("Only once")
-    with Gate(tab.page, "**/messages") as posts:
-        tab.composer.press("Enter")
-        posts.fail()
-    expect(tab.page.locator("#send-error")).to_contain_text("could not be reached")
-    expect(tab.composer).to_have_value("Only once")
-    tab.say("Heard.")
-    tab.finish()
-    tab.composer.press("Enter")
-    expect(tab.composer).to_have_value("")
-    assert [message.content for message in tab.stored()[-2:]] == ["Only once", "Heard."]
 
 
 @pytest.mark.parametrize("runtime", ["micropython", "pyodide"])

@@ -75,3 +75,17 @@ def test_the_browser_refuses_other_framing(surface, steady_serve, steady_page, d
     with steady_page.expect_console_message(lambda message: "frame-ancestors" in message.text):
         frame = framed(steady_page, dashboard, served.url if full else embedded(served))
     expect(frame.locator("[data-chat-viewport]")).to_have_count(0)
+
+
+def test_a_frame_copies_says_that_there_is_more_and_opens_no_page_inside_itself(
+    steady_serve, steady_page, dashboard
+):
+    served = steady_serve(rounds(50), frame_origins=[dashboard])
+    frame = ready(framed(steady_page, dashboard, embedded(served)))
+    copy, composer = frame.locator('[data-action="copy"]').last, frame.locator("[data-composer]")
+    copy.click()
+    expect(copy).to_have_attribute("data-said", "Copied")
+    composer.press("Control+v")
+    expect(composer).to_have_value("Answer 50.")
+    expect(frame.get_by_role("link", name="Earlier messages")).to_be_visible()
+    expect(frame.locator("main a:not([target=_blank])")).to_have_count(0)

@@ -89,7 +89,8 @@ def test_sessions_are_created_renamed_paged_and_deleted(api):
     page = api.read("/sessions", limit=2)
     rest = api.read("/sessions", limit=2, before=page["next_cursor"])
     assert [item["title"] for item in page["items"]] == ["What is a tide?", "雪"]
-    assert rest == {"items": [first], "next_cursor": None}
+    assert (rest["items"], rest["next_cursor"]) == ([first], None)
+    assert api.read("/sessions", after=rest["previous_cursor"])["items"] == page["items"]
     assert [api.delete(f"/sessions/{third}").status_code for _ in range(2)] == [204, 404]
     assert api.get("/history", params={"session_id": third}).status_code == 404
 
