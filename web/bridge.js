@@ -48,9 +48,9 @@ const bridge = (globalThis.steadychat = {
   bottom: (node, index) => box(node, index).bottom,
   height: (element) => element.getBoundingClientRect().height,
   count: (node) => (isText(node) ? node : node.childNodes).length,
+  scrolls: (node) => node.scrollHeight > node.clientHeight && /auto|scroll/.test(getComputedStyle(node).overflowY),
   child: (node, index) => node.childNodes[index] ?? null,
   placeTop,
-  textLength: (range) => range.toString().length,
   press(event) {
     const Touch = matchMedia("(pointer: coarse)").matches;
     const held = { Touch, Mod: event.ctrlKey || event.metaKey, Alt: event.altKey, Shift: event.shiftKey };
@@ -99,11 +99,6 @@ const bridge = (globalThis.steadychat = {
     }),
   install: (url, done) => void install(fetch(url)).then(() => done(true), () => done(false)),
 
-  watchEdges: (root, margin, callback) =>
-    new IntersectionObserver(
-      (seen) => seen.forEach((each) => callback(each.target.dataset.sentinel, each.isIntersecting)),
-      { root, rootMargin: `${margin}px 0px` },
-    ),
   listen(target, type, callback, passive) {
     const stop = new AbortController();
     target.addEventListener(type, callback, { passive, signal: stop.signal });
@@ -121,6 +116,7 @@ const bridge = (globalThis.steadychat = {
 
   // What the reader does before Python runs waits here, each as [event, the composer's text].
   early: [],
+  earlyFiles: [], // Each as [files, the other types that a paste held].
   openedAt: 0,
   stopWaiting(failure) {
     waiting.abort();
@@ -139,6 +135,12 @@ function keep(event, selector) {
 untilPython("click", (event) => keep(event, "[data-action], [data-turn-id]"));
 untilPython("submit", (event) => keep(event, "*"));
 untilPython("keydown", (event) => keep(event, state.early_keys[bridge.press(event)]));
+for (const type of ["change", "paste", "dragover", "drop"])
+  untilPython(type, (event) => {
+    const { files, types = [] } = event.clipboardData ?? event.dataTransfer ?? event.target;
+    if (event.dataTransfer && types.includes("Files")) event.preventDefault();
+    if (files?.length && !event.target.closest("dialog")) bridge.earlyFiles.push([[...files], types.join()]);
+  });
 untilPython("unhandledrejection", (event) => bridge.stopWaiting(event));
 
 // Before the first paint, each scroller goes to where the server says that it opens.

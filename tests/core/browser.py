@@ -90,6 +90,9 @@ class Browser:
     def child(self, node, index):
         return node.children[index] if node.children else None
 
+    def scrolls(self, node):
+        return False
+
     def is_control(self, node):
         return node.control
 

@@ -42,8 +42,15 @@ def start(extension: Any) -> None:
         else:
             (navigator if navigator and button.closest("nav") else thread).pane.retry()
 
+    def amended(frame: Any, _: object) -> None:
+        if frame["amended"] > state["conversation"]["amended"]:
+            controls.act("refresh-changed", frame["amended"])
+
     controls.on({"retry": retry, "show-image": show_image})
+    channel.on("state", amended)
     channel.open()
+    if storage.read(storage.CORRECTIONS, state["session_id"]) and not state["embedded"]:
+        controls.act("resume-corrections", None)
     if storage.read(storage.IMPORTING, "") and not state["embedded"]:
         features.start("panels.importing")  # An earlier page began an import.
     if state["missed"]:

@@ -10,12 +10,17 @@ from typing import Any
 
 from steadychat.browser.page import Page
 from steadychat.browser.platform import controls, modules
-from steadychat.browser.platform.dom import find
+from steadychat.browser.platform.dom import find, state
 
 ACTIONS = {
     "editing": ("edit", "regenerate", "version"),
+    "revising.actions": (
+        *("correct", "correct-selection", "resume-corrections", "more", "rate", "continue", "fork"),
+        *("refresh-changed", "refresh-bubbles"),
+    ),
     "panels.conversations": ("new", "page-list", "filter-list", "refresh-list"),
-    "panels.manage": ("open-manage", "rename", "delete"),
+    "panels.manage": ("open-manage", "rename", "delete", "print"),
+    "steps": ("approve", "deny", "load-step"),
     "panels.search": ("open-search", "search"),
     "panels.importing": ("open-import",),
     "panels.context": ("open-context",),
@@ -27,7 +32,8 @@ class Features:
         self._page = page
         self._started: set[str] = set()
         for module, names in ACTIONS.items():
-            controls.on({name: self._stand_in(module, name) for name in names})
+            if not (state["embedded"] and module.startswith("panels.")):
+                controls.on({name: self._stand_in(module, name) for name in names})
 
     def start(self, name: str, then: Callable[[], object] = lambda: None) -> None:
         def loaded(module: Any) -> None:
@@ -43,11 +49,8 @@ class Features:
         def act(element: Any) -> object:
             # "open-x" shows the dialog #x at once, so that what is typed next goes into it.
             if name.startswith("open-"):
-                dialog = find("dialog#" + name[5:])
-                if not dialog:
-                    return controls.PASS
-                dialog.showModal()
+                find("dialog#" + name[5:]).showModal()
             self.start(module, lambda: controls.act(name, element))
-            return None
+            return controls.PASS if element and element.matches("summary") else None
 
         return act

@@ -28,6 +28,7 @@ class Boxes(Protocol):
     def top(self, node: Any, index: int) -> float: ...
     def bottom(self, node: Any, index: int) -> float: ...
     def is_control(self, node: Any) -> bool: ...
+    def scrolls(self, node: Any) -> bool: ...
 
 
 class Anchor:
@@ -92,7 +93,8 @@ def first_below(boxes: Boxes, node: Any, count: int, y: float) -> int:
 def _leaf_below(boxes: Boxes, node: Any, y: float, path: list[Any]) -> int | None:
     """Descends to what is first read below `y`, and leaves the way there in `path`."""
     count = boxes.count(node)
-    if not count:
+    # What is inside a scroller of its own, as in a widget, moves when nothing has been laid out.
+    if not count or (len(path) > 1 and boxes.scrolls(node)):
         return WHOLE if path and not boxes.is_control(node) else None
     first = first_below(boxes, node, count, y)
     for index in range(first, count):

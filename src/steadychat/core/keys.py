@@ -15,7 +15,7 @@ MAX_TAB_STOPS = 7
 # Safari ends a composition before the keydown that ends it, so only this key code tells.
 INPUT_METHOD = "229"
 
-_ANYWHERE = {"Mod+k": "open-search", "Tab": "tab", "Shift+Tab": "tab-back"}
+_ANYWHERE = {"Mod+k": "open-search", "Mod+p": "print", "Tab": "tab", "Shift+Tab": "tab-back"}
 _HELP = {"?": "open-keys", "Shift+?": "open-keys"}
 _QUESTIONS = {"Alt+ArrowUp": "previous-question", "Alt+ArrowDown": "next-question"}
 _PAGES = {

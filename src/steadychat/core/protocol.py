@@ -30,6 +30,8 @@ class StateFrame(TypedDict):
     """How many cuts and restores there have been."""
     kept: int
     """How many messages the latest of those left alone."""
+    amended: int
+    """How many times a stored message has changed in place."""
     cut: str | None
     """A cut at the very end, which nothing has replaced."""
     reply: str | None
@@ -53,6 +55,8 @@ class ReplyFrame(TypedDict):
 
     type: Literal["reply"]
     id: str
+    kept: int
+    """So many blocks at the bubble's start are as the page has them, and are left out."""
 
 
 class PatchFrame(TypedDict):

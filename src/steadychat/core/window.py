@@ -215,6 +215,13 @@ class Window:
         self.items = self.items + [item]
         return self._recycle([item], NEWER, held)
 
+    def reopened(self, item_id: str) -> Change:
+        """The last message has become the running reply again. The cut that says so follows."""
+        if not (self.at_live_edge and self.items and self.items[-1].id == item_id):
+            return Change()
+        dropped, self.items, self.length = self.items[-1:], self.items[:-1], self.last_position - 1
+        return Change(dropped=dropped)
+
     def grew(self, length: int) -> None:
         """The conversation is at least this long."""
         if length > self.length:

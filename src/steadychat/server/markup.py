@@ -11,6 +11,8 @@ from markupsafe import Markup as Safe
 from steadychat.core.protocol import ItemFields, PageData
 from steadychat.model import Message, Slice
 from steadychat.server import days
+from steadychat.parts import TextPart
+from steadychat.server.blocks import blocks
 from steadychat.server.locale import Locale
 from steadychat.server.marks import marked
 from steadychat.server.rendered import Rendered
@@ -39,7 +41,8 @@ class Markups:
 
     def __init__(self, settings: Settings) -> None:
         self._rendered = Rendered()
-        self._templates = cache(lambda language: Templates(settings.wording))
+        thumbs = settings.on_feedback is not None
+        self._templates = cache(lambda language: Templates(settings.wording, language, thumbs))
 
     def get(self, locale: Locale) -> "Markup":
         return Markup(locale, self._templates(locale.language), self._rendered)
@@ -53,10 +56,13 @@ class Markup:
         self.rendered = rendered
 
     def bubble(self, message: Message, query: Query | None = None) -> str:
-        answer = self.rendered.html(message.content, message.role)
-        answer = marked(answer, query) if query else answer
-        reasoning = message.reasoning and self.rendered.html(message.reasoning)
-        return str(self.fragments.bubble(message, Safe(answer), Safe(reasoning)))
+        def prose(number: int, text: str) -> str:
+            html = self.rendered.html(text, message.role)
+            searched = query and isinstance(message.parts[number], TextPart)
+            return marked(html, query) if query and searched else html
+
+        shown = Safe("".join(blocks(message.parts, prose, self.fragments)))
+        return str(self.fragments.bubble(message, shown))
 
     def messages(self, page: Slice[Message], marks: Mapping[str, Query] = {}) -> Rows:
         markup = {m.id: self.bubble(m, marks.get(m.id)) for m in page.items}

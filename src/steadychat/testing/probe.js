@@ -151,8 +151,10 @@ window.steadychatProbe ??= (() => {
     if (last) {
       const lengthened = end - last.end;
       const pushed = depth === null || last.depth === null ? 0 : depth - last.depth;
+      // `end` is in whole pixels, and the real one can be short of it by more than one.
+      const at_end = top > end - 1.5 / Math.min(devicePixelRatio, 1);
       if (top !== last.top || cause === "glide")
-        steps.push({ cause, by: top - last.top, at_end: top > end - 1, lengthened, pushed });
+        steps.push({ cause, by: top - last.top, at_end, lengthened, pushed });
     }
     last = { top, end, depth };
   }

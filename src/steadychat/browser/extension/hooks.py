@@ -7,9 +7,9 @@ from typing import Any
 import js
 
 from steadychat.browser.extension import Bubble
-from steadychat.browser.extension.quarantine import quarantine, raised, report
+from steadychat.browser.extension.quarantine import call_hook, quarantine, raised
 from steadychat.browser.page import Page
-from steadychat.browser.platform import controls
+from steadychat.browser.platform import controls, modules
 from steadychat.browser.platform.dom import document, find, find_all, state, t
 
 module: Any = None
@@ -30,7 +30,10 @@ async def load() -> None:
             return
 
     def read() -> bool:
-        actions = getattr(__import__("page_extension"), "ACTIONS", [])
+        theirs = __import__("page_extension")
+        actions, widgets = getattr(theirs, "ACTIONS", []), getattr(theirs, "WIDGETS", {})
+        if not (isinstance(widgets, dict) and all(callable(w) for w in widgets.values())):
+            raise TypeError("WIDGETS is a dict of names and functions")
         if not all(isinstance(a, tuple) and len(a) == 2 and callable(a[1]) for a in actions):
             raise TypeError("ACTIONS is a list of (label, function)")
         return True
@@ -42,8 +45,29 @@ async def load() -> None:
 def start(page: Page) -> None:
     if module:
         Hooks(page)
+        if getattr(module, "WIDGETS", None):
+            _start_widgets_when_needed(page)
     else:  # Its `before_send` may be a privacy filter, so nothing goes out without it.
         page.outbox.before_send = lambda text, send: page.outbox.refuse(t("extension_missing"))
+
+
+def _start_widgets_when_needed(page: Page) -> None:
+    asked: list[bool] = []
+
+    def start_them(widgets: Any) -> None:
+        if widgets:
+            widgets.start(page, module.WIDGETS, getattr(module, "CSS", ""))
+        else:
+            asked.clear()
+
+    def look(*_: object) -> None:
+        if not asked and find("[data-widget]", page.thread.viewport):
+            asked.append(True)
+            modules.load("extension.widgets", start_them)
+
+    page.thread.pane.changed.connect(look)
+    page.channel.on("reply", look)
+    look()
 
 
 class Hooks:
@@ -84,25 +108,11 @@ class Hooks:
                 return content
             raise TypeError(f"it must return a str or None, not {type(content).__name__}")
 
-        quarantine.call("before_send", rewrite, lambda content: send(content) if content else None)
+        quarantine.call("before_send", rewrite, lambda content: send(content) if content or content == text else None)
 
     def _hook(self, name: str, bubble: Any) -> None:
         if getattr(module, name, None):
             self._call(name, getattr(module, name), bubble)
 
     def _call(self, name: str, hook: Callable[[Bubble], Any], element: Any) -> None:
-        async def finish(coroutine: Awaitable[object]) -> None:
-            try:
-                await coroutine
-            except Exception as error:
-                raised(name, error)
-
-        def returned(result: Any) -> None:
-            self._view.settle()
-            if type(result).__name__ == "coroutine":
-                __import__("asyncio").create_task(finish(result))
-            elif type(result).__name__ == "generator" and state["runtime"] == "micropython":
-                # One exception from JavaScript would end its event loop, with no word to anyone.
-                report(name, "an async hook needs the pyodide runtime")
-
-        quarantine.call(name, lambda: hook(Bubble(element)), returned)
+        call_hook(name, lambda: hook(Bubble(element)), lambda _: self._view.settle())

@@ -1,7 +1,7 @@
 """Keeps an extension's faults away from the page's own work."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import js
@@ -74,3 +74,25 @@ def raised(name: str, error: BaseException) -> None:
 
 
 quarantine = Quarantine()
+
+
+def call_hook(name: str, work: Callable[[], Any], ended: Callable[[bool], object]) -> None:
+    """`ended` hears whether it returned. An async one goes on by itself."""
+
+    async def finish(coroutine: Awaitable[object]) -> None:
+        try:
+            await coroutine
+        except Exception as error:
+            raised(name, error)
+
+    def returned(results: list[Any] | None) -> None:
+        kind = type(results[0]).__name__ if results else ""
+        if results and kind == "coroutine":
+            __import__("asyncio").create_task(finish(results[0]))
+        elif kind == "generator" and state["runtime"] == "micropython":
+            # One exception from JavaScript would end its event loop, with no word to anyone.
+            report(name, "an async hook needs the pyodide runtime")
+            results = None
+        ended(bool(results))
+
+    quarantine.call(name, lambda: [work()], returned)

@@ -10,7 +10,7 @@ import js
 from pyscript.ffi import create_proxy
 
 from steadychat.browser.platform import api
-from steadychat.browser.platform.dom import Timer, bridge, document, find, listen, now, state
+from steadychat.browser.platform.dom import Timer, bridge, document, find, listen, now, state, t
 from steadychat.core.connection import (
     GONE,
     LIVE,
@@ -62,7 +62,9 @@ class Channel:
 
     def _connect(self) -> None:
         self._drop()
-        self._socket = bridge.connect(api.url("live", session_id=api.SESSION), *self._proxies)
+        # Not every browser sends Accept-Language with a socket.
+        address = api.url("live", session_id=api.SESSION, language=t("language"))
+        self._socket = bridge.connect(address, *self._proxies)
 
     def _drop(self) -> None:
         self._held = []

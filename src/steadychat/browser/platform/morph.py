@@ -9,9 +9,11 @@ from typing import Any
 from steadychat.browser.platform.dom import as_list
 
 TEXT = 3
+LOOK_AHEAD = 40
 
 
-def morph(old: Any, new: Any) -> None:
+def morph(old: Any, new: Any, kept: int = 0) -> None:
+    """`new` leaves out the first `kept` children, which stay as they are."""
     if old.nodeType == TEXT:
         if new.data.startswith(old.data):  # Setting all of it would clear a selection.
             old.appendData(new.substringData(old.length, new.length))
@@ -19,7 +21,7 @@ def morph(old: Any, new: Any) -> None:
             old.data = new.data
     elif not old.hasAttribute("data-own"):
         _copy_attributes(old, new)
-        _morph_children(old, as_list(old.childNodes), as_list(new.childNodes))
+        _morph_children(old, as_list(old.childNodes)[kept:], as_list(new.childNodes))
 
 
 def _copy_attributes(old: Any, new: Any) -> None:
@@ -43,9 +45,12 @@ def _morph_children(parent: Any, olds: list[Any], news: list[Any]) -> None:
         if old.isEqualNode(new):
             olds.pop()
             news.pop()
-        elif old.nodeName == new.nodeName:
+            continue
+        # A paragraph keeps its node when a correction adds or removes others above it.
+        added, removed = _distance(old, news), _distance(new, olds)
+        if added == removed == LOOK_AHEAD and _kind(old) == _kind(new):
             morph(olds.pop(), news.pop())
-        elif surplus > 0:
+        elif removed < added or (removed == added and surplus > 0):
             olds.pop().remove()
         else:
             old.before(news.pop())
@@ -53,3 +58,15 @@ def _morph_children(parent: Any, olds: list[Any], news: list[Any]) -> None:
         old.remove()
     for new in reversed(news):
         (end.before if end else parent.append)(new)
+
+
+def _distance(node: Any, waiting: list[Any]) -> int:
+    """How many of `waiting`, from its end, come before an element that equals `node`."""
+    for distance in range(1, 0 if node.nodeType == TEXT else min(len(waiting), LOOK_AHEAD)):
+        if node.isEqualNode(waiting[-1 - distance]):
+            return distance
+    return LOOK_AHEAD
+
+
+def _kind(node: Any) -> object:
+    return TEXT if node.nodeType == TEXT else (node.nodeName, node.getAttribute("class") or "")

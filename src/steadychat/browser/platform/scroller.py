@@ -19,7 +19,7 @@ REST_MS = 150
 
 class Layout:
     def __init__(self) -> None:
-        self.count, self.child = bridge.count, bridge.child
+        self.count, self.child, self.scrolls = bridge.count, bridge.child, bridge.scrolls
         self.top, self.bottom = bridge.top, bridge.bottom
 
     def is_control(self, node: Any) -> bool:

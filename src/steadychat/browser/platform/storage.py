@@ -3,6 +3,7 @@
 from steadychat.browser.platform.dom import bridge, document, state
 
 DRAFT, PLACE, IMPORTING = "unsent", "place", "importing"
+CORRECTIONS = "corrections"
 ALL_TABS, THIS_TAB = "localStorage", "sessionStorage"
 YEAR = 365 * 24 * 3600
 
@@ -19,8 +20,9 @@ def write(kind: str, session_id: str, text: str, store: str = ALL_TABS) -> None:
 
 
 def forget(session_id: str) -> None:
-    for kind, store in ((DRAFT, ALL_TABS), (DRAFT, THIS_TAB), (PLACE, ALL_TABS)):
-        write(kind, session_id, "", store)
+    for kind in (DRAFT, CORRECTIONS, PLACE):
+        for store in (ALL_TABS, THIS_TAB):
+            write(kind, session_id, "", store)
 
 
 def set_cookie(name: str, value: object, seconds: int = YEAR) -> None:

@@ -27,6 +27,8 @@ class Bubbles:
         self.reply = self._holder.firstElementChild
         """The running reply's bubble. Away from the live edge it is kept, out of the page."""
         self.reply_id = id_of(self.reply) if self.reply else None
+        self.reopened: str | None = None
+        """A message that is being continued: on leaving the list it becomes the running reply."""
 
     def all(self) -> list[Any]:
         return find_all(":scope > article", self.list) + find_all(":scope > *", self._holder)
@@ -50,12 +52,19 @@ class Bubbles:
     def remove(self, item: Item) -> None:
         bubble = self.row(item.id)
         self.left.send(bubble)
-        bubble.remove()
+        if item.id == self.reopened:
+            self.drop_reply()
+            self.reply, self.reply_id, self.reopened = bubble, item.id, None
+            _move(bubble, self._holder, "beforeend")
+            bubble.setAttribute("data-streaming", item.id)
+            bubble.removeAttribute("data-message-id")
+        else:
+            bubble.remove()
 
-    def set_reply(self, reply_id: str, markup: Any) -> None:
+    def set_reply(self, reply_id: str, markup: Any, kept: int) -> None:
         bubble = bridge.parse(markup, "bubble")
         if reply_id == self.reply_id:
-            morph(self.reply, bubble)
+            morph(self.reply, bubble, kept)
         else:
             self.drop_reply()
             self.reply, self.reply_id = bubble, reply_id

@@ -27,6 +27,10 @@ class Live:
     def _state(self, frame: StateFrame, _: object) -> None:
         pane, self._running = self._thread.pane, frame["reply"]
         revision, length, kept = frame["revision"], frame["length"], frame["kept"]
+        if self._running and revision > self._window.revision:
+            self._bubbles.reopened = self._running
+            pane.update(self._window.reopened(self._running))
+            self._bubbles.reopened = None
         pane.update(self._window.server_state(revision, length, kept, pane.near(0)))
 
     def _message(self, frame: MessageFrame, markup: Any) -> None:
@@ -39,13 +43,13 @@ class Live:
 
     def _reply(self, frame: ReplyFrame, markup: Any) -> None:
         def show() -> None:
-            self._bubbles.set_reply(frame["id"], markup)
+            self._bubbles.set_reply(frame["id"], markup, frame["kept"])
             self._place_reply()
 
-        if not self._window.find(frame["id"]):
-            announce("")
-            self._thread.view.hold(show, streamed=True)
-            self._indicators.reply_grew()
+        self._thread.view.hold(show, streamed=True)
+        self._indicators.reply_grew()
+        waiting = self._bubbles.reply and find('[data-state="needs_approval"]', self._bubbles.reply)
+        announce(t("approval_waiting") if waiting else "")
 
     def _patch(self, frame: PatchFrame, markup: Any) -> None:
         reply = self._bubbles.reply
@@ -63,4 +67,6 @@ class Live:
         # An ended reply stays until its message is here, or the text would vanish for a moment.
         if self._bubbles.reply_id != self._running and self._window.up_to_date:
             self._bubbles.drop_reply()
-        self._bubbles.show_reply(self._window.at_live_edge)
+        # A page of history can bring the stored reply before the channel has told of its end.
+        stored = self._window.find(self._bubbles.reply_id or "")
+        self._bubbles.show_reply(self._window.at_live_edge and not stored)

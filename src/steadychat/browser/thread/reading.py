@@ -45,9 +45,9 @@ def place_of(thread: Thread, bubble: Any, node: Any, index: int) -> Place:
     # Outside any part, as in a footer, the text before it stands in.
     begun = [p for p in find_all("[data-part]", bubble) if layout.top(p, WHOLE) <= top + 1]
     if begun:
-        before = document.createRange()
+        before = document.createRange()  # Its length is counted as JavaScript counts.
         before.setStart(begun[-1], 0)
         before.setEnd(node, max(index, 0))
-        part, offset = int(begun[-1].getAttribute("data-part")), bridge.textLength(before)
+        part, offset = int(begun[-1].getAttribute("data-part")), document.createTextNode(before.toString()).length
     y = bridge.placeTop(bubble, part, offset) - thread.scroller.screen_top()
     return Place(id_of(bubble), part, offset, y)

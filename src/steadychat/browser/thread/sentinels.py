@@ -1,5 +1,8 @@
 """The two sentinels, which ask for pages ahead of the reader."""
 
+from typing import Any
+
+import js
 from pyscript.ffi import create_proxy
 
 from steadychat.browser.platform.dom import bridge, find_all, state
@@ -15,7 +18,9 @@ class Sentinels:
     def __init__(self, pane: Pane) -> None:
         self._pane = pane
         self._elements = [] if state["embedded"] else find_all("[data-sentinel]")
-        self._observer = bridge.watchEdges(pane.scroller.viewport, AHEAD, create_proxy(self._seen))
+        options = js.Object.new()
+        options.root, options.rootMargin = pane.scroller.viewport, f"{AHEAD}px 0px"
+        self._observer = js.IntersectionObserver.new(create_proxy(self._observed), options)
         pane.changed.connect(self._changed)
         pane.view.resized.connect(self._look)
         pane.view.moved.connect(self._moved)
@@ -37,6 +42,10 @@ class Sentinels:
         self._observer.disconnect()
         for element in self._elements:
             self._observer.observe(element)
+
+    def _observed(self, entries: Any, _: object) -> None:
+        for entry in entries:
+            self._seen(entry.target.getAttribute("data-sentinel"), entry.isIntersecting)
 
     def _seen(self, edge: str, near: bool) -> None:
         pane = self._pane

@@ -6,7 +6,7 @@ from steadychat.core.protocol import StateFrame
 from steadychat.replies.runner import Replies
 from steadychat.server.live.bubble import RunningBubble
 from steadychat.server.markup import Markup
-from steadychat.store import OpenConversation, cuts, history, running_replies
+from steadychat.store import OpenConversation, amendments, cuts, history, running_replies
 from steadychat.store.running_replies import StoredChunk
 
 
@@ -34,6 +34,7 @@ def read(
         "questions": tail.turn if tail else 0,
         "revision": row.revision,
         "kept": row.kept,
+        "amended": amendments.latest(conversation),
         "cut": cuts.unanswered(conversation),
         "reply": reply_id,
         "client_ids": history.latest_client_ids(conversation),

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from contextlib import suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -50,25 +51,28 @@ async def _forward(outlet: Outlet, socket: WebSocket, sign_in: SignIn) -> int | 
             pass
         outlet.close(TRY_AGAIN)
 
-    async def until_signed_out() -> None:
+    async def passes(check: Awaitable[None]) -> bool:
         try:
-            await sign_in.watch()
+            await check
+            return True
         except HTTPException as refusal:
             outlet.close(close_code(refusal))
         except Exception:
             log.exception("`identify` failed for an open page")
             outlet.close(TRY_AGAIN)
+        return False
+
+    async def until_signed_out() -> None:
+        await passes(sign_in.watch())
 
     async def send(frame: str) -> None:
-        await sign_in.confirm()
-        await socket.send_text(frame)
+        if await passes(sign_in.confirm()):
+            await socket.send_text(frame)
 
     gone, signed_out = asyncio.create_task(until_gone()), asyncio.create_task(until_signed_out())
     try:
         code = await outlet.forward(send)
         return None if gone.done() else code
-    except HTTPException as refusal:
-        return None if gone.done() else close_code(refusal)
     finally:
         gone.cancel()
         signed_out.cancel()
