@@ -18,6 +18,9 @@ class Api:
     def get(self, path, **query):
         return self._client.get(path, params=query).raise_for_status()
 
+    def patch(self, path, **fields):
+        return self._client.patch(path, json=fields).raise_for_status()
+
     def post(self, path, **fields):
         return self._client.post(path, json=fields).raise_for_status()
 

@@ -79,12 +79,12 @@ class Tab:
 
     @property
     def answer(self):
-        return self.reply.children[-2]
+        texts = [block for block in self.reply.children if block.attributes.get("class") == "prose"]
+        return texts[-1] if texts else parse("")
 
     @property
     def reasoning(self):
-        [fold] = self.reply.all("details")
-        return fold.children[1]
+        return self.reply.all("details")[-1].children[1]
 
     def until(self, condition):
         until(condition, self._receive, "a frame")
@@ -104,7 +104,9 @@ class Tab:
             case "message":
                 self.bubbles += parse(frame["markup"][frame["item"][0]]).children
             case "reply":
+                kept = self.reply.children[: frame["kept"]] if frame["kept"] else []
                 [self.reply] = parse(frame["markup"]["bubble"]).children
+                self.reply.children[:0] = kept
                 self.status = self.reply.children[-1].text
             case "patch":
                 parts = {div.attributes.get("data-part"): div for div in self.reply.all("div")}

@@ -13,17 +13,15 @@ from steadychat.browser.platform import controls, modules
 from steadychat.browser.platform.dom import find, state
 
 ACTIONS = {
-    "editing": ("edit", "regenerate", "version"),
-    "revising.actions": (
-        *("correct", "correct-selection", "resume-corrections", "more", "rate", "continue", "fork"),
-        *("refresh-changed", "refresh-bubbles"),
-    ),
-    "panels.conversations": ("new", "page-list", "filter-list", "refresh-list"),
-    "panels.manage": ("open-manage", "rename", "delete", "print"),
-    "steps": ("approve", "deny", "load-step"),
-    "panels.search": ("open-search", "search"),
-    "panels.importing": ("open-import",),
-    "panels.context": ("open-context",),
+    "editing": "edit regenerate version",
+    "revising.actions": "correct correct-selection resume-corrections more rate continue fork"
+    " refresh-changed refresh-bubbles",
+    "steps": "approve deny load-step",
+    "panels.conversations": "new page-list filter-list refresh-list",
+    "panels.manage": "open-manage rename delete print",
+    "panels.search": "open-search search",
+    "panels.importing": "open-import",
+    "panels.context": "open-context",
 }
 
 
@@ -33,7 +31,7 @@ class Features:
         self._started: set[str] = set()
         for module, names in ACTIONS.items():
             if not (state["embedded"] and module.startswith("panels.")):
-                controls.on({name: self._stand_in(module, name) for name in names})
+                controls.on({name: self._stand_in(module, name) for name in names.split()})
 
     def start(self, name: str, then: Callable[[], object] = lambda: None) -> None:
         def loaded(module: Any) -> None:
@@ -51,6 +49,6 @@ class Features:
             if name.startswith("open-"):
                 find("dialog#" + name[5:]).showModal()
             self.start(module, lambda: controls.act(name, element))
-            return controls.PASS if element and element.matches("summary") else None
+            return controls.PASS if name == "load-step" else None  # Its fold must open.
 
         return act

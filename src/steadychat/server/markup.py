@@ -10,8 +10,8 @@ from markupsafe import Markup as Safe
 
 from steadychat.core.protocol import ItemFields, PageData
 from steadychat.model import Message, Slice
-from steadychat.server import days
 from steadychat.parts import TextPart
+from steadychat.server import days
 from steadychat.server.blocks import blocks
 from steadychat.server.locale import Locale
 from steadychat.server.marks import marked

@@ -1,7 +1,7 @@
 """Loads a team's page extension, and calls its hooks."""
 
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 import js
@@ -108,7 +108,11 @@ class Hooks:
                 return content
             raise TypeError(f"it must return a str or None, not {type(content).__name__}")
 
-        quarantine.call("before_send", rewrite, lambda content: send(content) if content or content == text else None)
+        quarantine.call(
+            "before_send",
+            rewrite,
+            lambda content: send(content) if content or content == text else None,
+        )
 
     def _hook(self, name: str, bubble: Any) -> None:
         if getattr(module, name, None):

@@ -29,7 +29,10 @@ class Widget:
         self.state = json.loads(element.getAttribute("data-saved"))
         self.handlers = elements.Handlers(listener)
         self._page = page
-        self._place = {"message_id": id_of(element), "part": int(element.getAttribute("data-number"))}
+        self._place = {
+            "message_id": id_of(element),
+            "part": int(element.getAttribute("data-number")),
+        }
         self._saving = self._save_again = False
 
     def make(self, tag: str, *children: object, **attributes: Any) -> Any:

@@ -65,7 +65,7 @@ class Bubbles:
         bubble = bridge.parse(markup, "bubble")
         if reply_id == self.reply_id:
             morph(self.reply, bubble, kept)
-        else:
+        elif not kept:  # Otherwise its stored message has come first, by a page of history.
             self.drop_reply()
             self.reply, self.reply_id = bubble, reply_id
 

@@ -48,6 +48,9 @@ def place_of(thread: Thread, bubble: Any, node: Any, index: int) -> Place:
         before = document.createRange()  # Its length is counted as JavaScript counts.
         before.setStart(begun[-1], 0)
         before.setEnd(node, max(index, 0))
-        part, offset = int(begun[-1].getAttribute("data-part")), document.createTextNode(before.toString()).length
+        part, offset = (
+            int(begun[-1].getAttribute("data-part")),
+            document.createTextNode(before.toString()).length,
+        )
     y = bridge.placeTop(bubble, part, offset) - thread.scroller.screen_top()
     return Place(id_of(bubble), part, offset, y)

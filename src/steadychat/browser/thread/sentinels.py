@@ -5,7 +5,7 @@ from typing import Any
 import js
 from pyscript.ffi import create_proxy
 
-from steadychat.browser.platform.dom import bridge, find_all, state
+from steadychat.browser.platform.dom import find_all, state
 from steadychat.browser.platform.pane import Pane
 from steadychat.core.items import OLDER, Change
 

@@ -42,7 +42,7 @@ class RunningBubble:
 
     def html(self, widget_states: Iterable[WidgetState] = ()) -> str:
         for state in widget_states:
-            if state.index < len(self._parts):
+            if state.part < len(self._parts):
                 self._parts.apply(state)
         return self._html(self._blocks())
 
@@ -98,4 +98,6 @@ class RunningBubble:
         return list(blocks(self._parts, prose, self._markup.fragments))
 
     def _html(self, shown: list[str]) -> str:
-        return str(self._markup.fragments.running_reply(self.id, Safe("".join(shown)), self._status))
+        return str(
+            self._markup.fragments.running_reply(self.id, Safe("".join(shown)), self._status)
+        )

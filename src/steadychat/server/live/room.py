@@ -123,7 +123,7 @@ class Room:
             self._joining -= newcomers
         bubble = self._bubble
         reply = self._replies.running.get(bubble.id) if bubble else None
-        if bubble and reply and (gained := reply.chunks[len(bubble.chunks) :]):
+        if bubble and reply and (gained := reply.chunks[bubble.count :]):
             small = sum(len(text) for _, text in gained) < INLINE_CHARACTERS
             frame = bubble.grow(gained) if small else await workers.read(bubble.grow, gained)
             _send([frame], self.outlets - self._joining)
@@ -134,6 +134,8 @@ class Room:
         with self._store.reading(self.owner, self.session_id) as conversation:
             connection = conversation.connection
             latest = states.read(connection, [self.session_id])[self.session_id]
+            if seen and seen.revision != latest.revision:
+                bubble = None  # A reply that is continued has its old id, and new chunks.
             count = latest.length - seen.length if seen and seen.revision == latest.revision else 0
             arrivals = history.page(conversation, count).items if 0 < count <= MAX_BURST else []
             now = snapshot.read(conversation, self._replies, bubble)

@@ -1,19 +1,20 @@
 """A conversation as it stands, for a page that is opening, connecting or polling."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from steadychat.core.protocol import StateFrame
+from steadychat.parts_json import StoredChunk
 from steadychat.replies.runner import Replies
 from steadychat.server.live.bubble import RunningBubble
 from steadychat.server.markup import Markup
 from steadychat.store import OpenConversation, amendments, cuts, history, running_replies
-from steadychat.store.running_replies import StoredChunk
 
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
     state: StateFrame
-    chunks: list[StoredChunk]
+    chunks: Sequence[StoredChunk]
     """Of the running reply."""
 
     def bubble(self, markup: Markup) -> RunningBubble | None:
@@ -39,7 +40,7 @@ def read(
         "reply": reply_id,
         "client_ids": history.latest_client_ids(conversation),
     }
-    start = len(shown.chunks) if shown and shown.id == reply_id else 0
+    start = shown.count if shown and shown.id == reply_id else 0
     if reply_id is None:
         return Snapshot(state, [])
     if ours := replies.running.get(reply_id):
