@@ -101,6 +101,7 @@ class Parts:
         self._parts: list[Part] = []
         self._unjoined: list[str] = []  # What the last part has gained since it was last read.
         self._steps: dict[str, int] = {}
+        self._given: tuple[int, Part] | None = None  # The last part that was added as it is.
         for event in events:
             self.apply(event)
 
@@ -148,11 +149,12 @@ class Parts:
                     raise PartError("There is no such widget in this message.")
                 self._parts[index] = replace(widget, state=saved)
                 return index
+        self._given = len(self), event
         return self._add(event)
 
     def ended(self) -> tuple[Part, ...]:
         """The parts of a reply that is over, in which no step runs or waits."""
-        return tuple(map(_ended, self))
+        return tuple(map(ended, self))
 
     def _add(self, part: Part) -> int:
         self._join()
@@ -175,10 +177,14 @@ class Parts:
             self._unjoined.clear()
 
     def _rethink(self) -> int | None:
-        texts = []
-        while self._parts and isinstance(last := self[-1], TextPart | ReasoningPart):
+        """What a continued reply began with stays as it was."""
+        texts, (index, given) = [], self._given or (-1, None)
+        while len(self) > index + 1 and isinstance(last := self[-1], TextPart | ReasoningPart):
             texts.append(last.text)
             self._parts.pop()
+        if isinstance(given, TextPart) and len(self) == index + 1:
+            texts.append(content_of([self[index]]).removeprefix(given.text))
+            self._parts[index] = given
         return self._write(ReasoningPart, "".join(reversed(texts)))
 
     def _call(self, call: ToolCall) -> int:
@@ -212,7 +218,7 @@ class Parts:
         return self._steps[step.id]
 
 
-def _ended(part: Part) -> Part:
+def ended(part: Part) -> Part:
     match part:
         case ToolPart(state="running"):
             return replace(part, state="failed", error=UNFINISHED)

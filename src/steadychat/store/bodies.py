@@ -20,6 +20,7 @@ from steadychat.parts import (
     TextPart,
     ToolPart,
     content_of,
+    ended,
     plain,
 )
 from steadychat.parts_json import PART_TYPES, as_text, dumps, to_json
@@ -48,6 +49,7 @@ def lay_out(parts: Sequence[Part]) -> Layout:
     if list(map(type, parts)) in _PLAIN:
         return Layout(None, {})
     entries, apart, steps_size = [], {}, 0
+    parts = list(map(ended, parts))  # Or a Continue would take up an imported call.
     for index, (part, short) in enumerate(zip(parts, abridged(parts), strict=True)):
         if isinstance(part, TextPart | ReasoningPart):
             entries.append({"type": part.type, "length": len(part.text)})
