@@ -28,7 +28,7 @@ with serve(chat) as address:
 def waiting(store, session):
     with store.snapshot() as connection:
         state = states.read(connection, [session])[session]
-    return state.waiting and state.reply_id
+    return state.run is None and state.reply_id
 
 
 @pytest.fixture

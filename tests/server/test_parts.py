@@ -56,6 +56,7 @@ def test_a_large_output_is_read_only_when_its_step_is_opened(site, api, session,
     [part] = api.reply(session)["parts"]
     assert (part["abridged"], part["input"], len(part["output"])) == (True, "url", 1000)
     assert api.read("/steps", **step)["output"] == LARGE
+    assert api.read("/steps/values", **step)["markup"]["values"].count("tide") == 20_000
     assert api.get("/steps", params={**step, "call_id": "other"}).status_code == 404
     assert api.get("/steps", params=step, headers={"x-user": "eve"}).status_code == 404
 
@@ -123,7 +124,14 @@ def test_a_widgets_state_is_kept_from_mid_reply_on(api, session, model):
     model.send("A", Widget("w", 1), Widget("w", 2))
     reply_id = tab.until(lambda: tab.state["reply"]).state["reply"]
     eventually(lambda: save({"n": 0}, 2) == 204)
-    assert [save({"n": 1}), save({"n": 2})] == [204, 204]
+    assert [save({"mid-reply": 1}), save({"n": 2}, 2)] == [204, 204]
+    late = api.tab(session)
+    assert "mid-reply" in str(
+        [div.attributes for div in late.until(lambda: late.reply).reply.all("div")]
+    )
+    assert "mid-reply" in api.get(f"{api.address}/c/{session}").text
+    assert "mid-reply" in str(api.read("/live/now", session_id=session))
+    assert [save({"n": 0}, 2), save({"n": 2})] == [204, 204]
     for end in (model.finish, lambda: None):
         refused = [save({}, 0), save({}, -1), save({}, 9), save([]), save({"n": "é" * 50_000})]
         assert refused == [400, 400, 400, 422, 413]

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import TYPE_CHECKING
 
 from steadychat.events import Caveat as Caveat
 from steadychat.events import File, Source, ToolCall, ToolResult, Widget
@@ -12,30 +12,9 @@ from steadychat.events import WasReasoning as WasReasoning
 from steadychat.memory.prompt import ContextMessage
 from steadychat.model import Message
 from steadychat.parts import Part
-from steadychat.store import Store, files
 
-
-class Attachment:
-    """A file of the question. Its bytes and text are read from the database when first used."""
-
-    def __init__(self, store: Store, stored: files.StoredFile) -> None:
-        self._store = store
-        self.stored = stored
-        self.name = stored.name
-        self.media_type = stored.media_type
-
-    def __repr__(self) -> str:
-        return f"Attachment({self.name!r}, {self.media_type!r})"
-
-    @cached_property
-    def data(self) -> bytes:
-        return b"".join(files.read(self._store, self.stored))
-
-    @cached_property
-    def text(self) -> str | None:
-        """That of a document, or else None."""
-        with self._store.snapshot() as connection:
-            return files.text(connection, self.stored.id)
+if TYPE_CHECKING:  # Importing the package must not load the database's libraries.
+    from steadychat.replies.attachment import Attachment
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +27,7 @@ class Turn:
     session_id: str
     history: list[Message] = field(default_factory=list)
     """The word-for-word part of `messages`."""
-    files: list[Attachment] = field(default_factory=list)
+    files: list["Attachment"] = field(default_factory=list)
     """The question's attachments."""
     model: str | None = None
     """The name that the reader chose, where there is a choice."""

@@ -134,11 +134,16 @@ class Replies:
 
         return await self._shielded(self._launch(write, await self._last_budget(owner, session_id)))
 
+    def here(self, reply_id: str | None, run: str | None) -> RunningReply | None:
+        """The reply, if this process has that run of it."""
+        reply = self.running.get(reply_id or "")
+        return reply if reply and reply.run == run else None
+
     def chunks(self, conversation: OpenConversation, start: int = 0) -> list[StoredChunk]:
         """Those of the reply that runs or waits: from memory if it runs here."""
         if (reply := running_replies.current(conversation)) is None:
             return []
-        if (ours := self.running.get(reply.id)) and ours.run == reply.run:
+        if ours := self.here(reply.id, reply.run):
             return ours.chunks[start:]
         return running_replies.chunks(conversation, reply.id, start)
 

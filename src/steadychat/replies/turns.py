@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from steadychat.memory import context
 from steadychat.memory.budget import Budget
 from steadychat.parts import FilePart, Part
-from steadychat.replies.responder import Attachment, Turn
+from steadychat.replies.attachment import Attachment
+from steadychat.replies.responder import Turn
 from steadychat.store import OpenConversation, Store, files, history, passages
 
 

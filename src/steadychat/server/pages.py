@@ -117,7 +117,7 @@ def _page(visit: Visit, session_id: str, wishes: Wishes, embedded: bool) -> HTML
         conversation=conversation.info,
         bubbles=messages.html(),
         questions=questions.html(),
-        reply=Safe(reply.html() if reply else ""),
+        reply=Safe(reply.html(now.widget_states) if reply else ""),
         listing=listing and markup.conversations(listing, session_id),
         sidebar=wishes.steadychat_sidebar != "closed",
     )

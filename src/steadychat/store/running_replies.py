@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from steadychat.events import WidgetState
 from steadychat.model import NewMessage, Outcome
 from steadychat.parts import (
-    Event,
     Part,
     Parts,
     ReasoningPart,
@@ -136,12 +136,11 @@ def reader_chunks(conversation: OpenConversation, reply_id: str, kind: str) -> l
     return [(kind, event) for event in conversation.connection.scalars(query)]
 
 
-def widget_states(conversation: OpenConversation) -> list[Event]:
+def widget_states(conversation: OpenConversation) -> list[WidgetState]:
     """What the running reply's widgets have saved, to be applied after its chunks."""
     reply_id = running(conversation)
-    return (
-        list(map(decode, reader_chunks(conversation, reply_id, "widget_state"))) if reply_id else []
-    )
+    saved = reader_chunks(conversation, reply_id, "widget_state") if reply_id else []
+    return [event for event in map(decode, saved) if isinstance(event, WidgetState)]
 
 
 def parts(conversation: OpenConversation, stored: Iterable[StoredChunk]) -> Parts:

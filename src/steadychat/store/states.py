@@ -17,17 +17,16 @@ class ConversationState(NamedTuple):
     """The running reply, if there is one."""
     saved: int | None
     """How many of that reply's chunks are stored."""
-    waiting: bool
-    """That reply waits for approval, and no task runs it."""
+    run: str | None
+    """That reply's run; None while it waits for approval."""
     amended: int
     """The number of the latest change to a stored message."""
 
 
 def read(connection: sa.Connection, session_ids: Collection[str]) -> dict[str, ConversationState]:
     c, reply = conversations.c, running_replies.c
-    waiting = reply.id.is_not(None) & reply.run.is_(None)
     query = sa.select(
-        c.id, c.revision, c.length, c.title, reply.id, reply.saved, waiting, amendments.LATEST
+        c.id, c.revision, c.length, c.title, reply.id, reply.saved, reply.run, amendments.LATEST
     )
     query = query.select_from(conversations.outerjoin(running_replies)).where(
         c.id.in_(session_ids), IS_VISIBLE

@@ -3,9 +3,12 @@
 from typing import Any
 
 from fastapi import APIRouter
+from fastapi.responses import JSONResponse
 from pydantic import StrictBool
 
+from steadychat.parts import ToolPart
 from steadychat.parts_json import to_json
+from steadychat.server import blocks
 from steadychat.server.api.messages import Running
 from steadychat.server.api.shapes import InSession
 from steadychat.server.visit import Visit
@@ -41,9 +44,13 @@ async def answer(visit: Visit, body: Answer) -> Running:
 @router.get("/steps")
 def step(visit: Visit, session_id: str, message_id: str, call_id: str) -> dict[str, Any]:
     """A tool part with its whole input and output, also of a reply that runs or waits."""
-    with visit.reading(session_id) as conversation:
-        chunks = visit.services.replies.chunks
-        return to_json(interactions.step(conversation, message_id, call_id, chunks))
+    return to_json(_whole(visit, session_id, message_id, call_id))
+
+
+@router.get("/steps/values", include_in_schema=False)
+def values(visit: Visit, session_id: str, message_id: str, call_id: str) -> JSONResponse:
+    whole = blocks.step(0, _whole(visit, session_id, message_id, call_id), whole=True)
+    return JSONResponse({"markup": {"values": visit.markup.fragments.values(whole)}})
 
 
 @router.post("/widgets", status_code=204)
@@ -55,3 +62,8 @@ async def save_widget(visit: Visit, body: Saved) -> None:
             interactions.save_widget(conversation, body.message_id, body.part, body.state)
 
     await workers.write(write)
+
+
+def _whole(visit: Visit, session_id: str, message_id: str, call_id: str) -> ToolPart:
+    with visit.reading(session_id) as conversation:
+        return interactions.step(conversation, message_id, call_id, visit.services.replies.chunks)

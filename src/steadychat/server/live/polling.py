@@ -19,6 +19,6 @@ def poll(visit: Visit, session_id: str) -> JSONResponse:
     frames: list[Frame] = [now.state, {"type": "list", "version": version}]
     markup = None
     if bubble := now.bubble(visit.markup):
-        frame, markup = bubble.whole()
+        frame, markup = bubble.whole(now.widget_states)
         frames.append(frame)
     return JSONResponse({"user": visit.user_key, "frames": frames, "markup": markup})

@@ -85,7 +85,7 @@ class Room:
     def compare(self, now: ConversationState | None) -> None:
         """From any thread: the database may have changed."""
         seen = self._seen
-        if now and seen and now.reply_id in self._replies.running:
+        if now and seen and self._replies.here(now.reply_id, now.run):
             now = now._replace(saved=seen.saved)  # That text reaches us without the database.
         if now != seen or now is None:
             self.notify()
@@ -121,8 +121,8 @@ class Room:
             _send(frames, self.outlets - self._joining)
             _send(greeting, newcomers)
             self._joining -= newcomers
-        bubble = self._bubble
-        reply = self._replies.running.get(bubble.id) if bubble else None
+        bubble, seen = self._bubble, self._seen
+        reply = self._replies.here(seen.reply_id, seen.run) if seen else None
         if bubble and reply and (gained := reply.chunks[bubble.count :]):
             small = sum(len(text) for _, text in gained) < INLINE_CHARACTERS
             frame = bubble.grow(gained) if small else await workers.read(bubble.grow, gained)
@@ -146,10 +146,13 @@ class Room:
         if bubble and bubble.id == latest.reply_id:
             frames += [bubble.grow(now.chunks)] if now.chunks else []
         elif bubble := now.bubble(self._markup):
-            frames.append(bubble.whole())
+            frames.append(bubble.whole(now.widget_states))
         self._seen, self._state, self._bubble = latest, now.state, bubble
         greeting = [Outgoing(now.state), Outgoing({"type": "list", "version": version})]
-        return frames, [*greeting, bubble.whole()] if bubble and greet else greeting
+        return frames, [
+            *greeting,
+            bubble.whole(now.widget_states),
+        ] if bubble and greet else greeting
 
     def _arrival(self, message: Message, revision: int) -> Outgoing:
         markup = {message.id: self._markup.bubble(message)}

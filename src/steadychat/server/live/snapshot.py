@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from steadychat.core.protocol import StateFrame
+from steadychat.events import WidgetState
 from steadychat.parts_json import StoredChunk
 from steadychat.replies.runner import Replies
 from steadychat.server.live.bubble import RunningBubble
@@ -16,6 +17,7 @@ class Snapshot:
     state: StateFrame
     chunks: Sequence[StoredChunk]
     """Of the running reply."""
+    widget_states: Sequence[WidgetState]
 
     def bubble(self, markup: Markup) -> RunningBubble | None:
         reply_id = self.state["reply"]
@@ -42,7 +44,6 @@ def read(
     }
     start = shown.count if shown and shown.id == reply_id else 0
     if reply_id is None:
-        return Snapshot(state, [])
-    if ours := replies.running.get(reply_id):
-        return Snapshot(state, ours.chunks[start:])
-    return Snapshot(state, running_replies.chunks(conversation, reply_id, start))
+        return Snapshot(state, [], [])
+    chunks = replies.chunks(conversation, start)
+    return Snapshot(state, chunks, running_replies.widget_states(conversation))
