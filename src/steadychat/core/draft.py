@@ -1,7 +1,7 @@
 """The draft: all that the reader has typed in this conversation, in this tab, and not yet sent.
 
-That is the composer's text and any open edits. Text leaves only when the server has it, or when
-the reader discards it. An edit whose question goes moves to the composer.
+That is the composer's text and files, and any open edits. Text leaves only when the server has it,
+or when the reader discards it. An edit whose question goes moves to the composer.
 
 Each tab stores its own draft, so no tab can lose another's. Every draft is also on a list that the
 tabs share and that outlasts them; a tab with none of its own takes over the newest.
@@ -28,27 +28,58 @@ class Edit:
         return self.text != self.original
 
 
+class Attachment:
+    """A file in the composer. It is on its way up until it has an `id` or a `problem`."""
+
+    def __init__(self, name: str, id: str = "", is_image: bool = False, problem: str = "") -> None:
+        self.name = name
+        self.id = id
+        self.is_image = is_image
+        self.problem = problem
+        self.source: Any = None
+        """The browser's own handle on it, which a reload loses."""
+
+    @property
+    def uploading(self) -> bool:
+        return not (self.id or self.problem)
+
+
 class Attempt:
     """A send that the server has not been seen to store.
 
-    `typed` is what the reader wrote, and `content` what an extension made of it.
+    `typed` is its share of the draft's text, and `content` what an extension made of that.
     """
 
-    def __init__(self, client_id: str, typed: str, content: str, replaces: str | None) -> None:
+    def __init__(
+        self,
+        client_id: str,
+        typed: str,
+        content: str,
+        replaces: str | None,
+        files: list[str] | None = None,
+    ) -> None:
         self.client_id = client_id
         self.typed = typed
         self.content = content
         self.replaces = replaces
+        self.files = files or []
 
 
 class Draft:
     def __init__(self) -> None:
         self.text = ""
+        self.files: list[Attachment] = []
         self.edits: dict[str, Edit] = {}
         self.attempt: Attempt | None = None
 
     def typed(self, text: str) -> None:
         self.text = text
+        if self.attempt and not self.attempt.replaces and self.attempt.typed not in text:
+            self.attempt.typed = ""  # What is typed from now on is new, even if it reads the same.
+
+    def quote(self, text: str) -> None:
+        lines = "\n".join([("> " + line).rstrip() for line in text.strip("\n").split("\n")])
+        self.text = (self.text.rstrip("\n") + "\n\n" if self.text else "") + lines + "\n\n"
 
     def open_edit(self, message_id: str, position: int, original: str) -> None:
         if message_id not in self.edits:
@@ -68,14 +99,12 @@ class Draft:
                 if edit.changed:
                     self._prepend(edit.text)
 
-    def attempting(self, typed: str, content: str, replaces: str | None, new_id: str) -> Attempt:
-        """The same words again keep their `client_id`, in case only the answer was lost."""
-        last = self.attempt
-        same = last and (last.content, last.replaces) == (content, replaces)
-        self.attempt = Attempt(
-            last.client_id if last and same else new_id, typed, content, replaces
-        )
-        return self.attempt
+    def attempting(self, attempt: Attempt) -> None:
+        """The same question again keeps its `client_id`, in case only the answer was lost."""
+        last, self.attempt = self.attempt, attempt
+        question = attempt.content, attempt.replaces, attempt.files
+        if last and (last.content, last.replaces, last.files) == question:
+            attempt.client_id = last.client_id
 
     def stored(self, client_ids: list[str]) -> Attempt | None:
         """The server has these. Returns the attempt if it is among them."""
@@ -86,6 +115,7 @@ class Draft:
         edit = self.edits.get(attempt.replaces or "")
         if not attempt.replaces:  # The reader may have typed on.
             self.text = self.text.replace(attempt.typed, "", 1)
+            self.files = [file for file in self.files if file.id not in attempt.files]
         elif edit and edit.text == attempt.typed:
             self.discard_edit(attempt.replaces)
         return attempt
@@ -93,11 +123,12 @@ class Draft:
     def record(self) -> str:
         """What to store, which is nothing if nothing has been typed."""
         edits = {name: edit.text for name, edit in self.edits.items() if edit.changed}
-        if not self.text and not edits:
+        files = [[file.name, file.id, file.is_image] for file in self.files if not file.problem]
+        if not (self.text or edits or files):
             return ""
         sent = self.attempt
-        attempt = sent and [sent.client_id, sent.typed, sent.content, sent.replaces]
-        return json.dumps({"text": self.text, "edits": edits, "attempt": attempt})
+        attempt = sent and [sent.client_id, sent.typed, sent.content, sent.replaces, sent.files]
+        return json.dumps({"text": self.text, "files": files, "edits": edits, "attempt": attempt})
 
     def restore(self, record: str, client_ids: list[str]) -> None:
         """Takes back a stored draft, less what the server turns out to have."""
@@ -105,6 +136,7 @@ class Draft:
         try:
             fields: Any = json.loads(record)
             earlier.text = fields["text"] + ""
+            earlier.files = [Attachment(*file) for file in fields.get("files", ())]
             for name, text in fields["edits"].items():
                 earlier.open_edit(name, 1, "")
                 earlier.edited(name, text + "")
@@ -115,8 +147,8 @@ class Draft:
             earlier = Draft()
             earlier.text = record  # Whatever it is, it may be someone's words.
         earlier.cut(kept=0)
-        self.attempt = earlier.attempt
-        if earlier.text not in self.text:  # Firefox refills the composer by itself.
+        self.attempt, self.files = earlier.attempt, earlier.files + self.files
+        if not self.text.startswith(earlier.text):  # Firefox refills the composer by itself.
             self._prepend(earlier.text)
 
     def _prepend(self, text: str) -> None:

@@ -7,15 +7,17 @@
     RESTORING  an earlier version is being brought back     IDLE
 
 Nothing is sent again by itself. The reader retries, with the text that is still in the draft.
+A question whose files are still on their way up is held, in IDLE, until they are there.
 """
 
 from __future__ import annotations
 
-from steadychat.core.draft import Attempt, Draft
+from steadychat.core.draft import Attachment, Attempt, Draft
 from steadychat.core.protocol import StateFrame
 
 IDLE, SEEKING, POSTING, RESTORING = "idle", "seeking", "posting", "restoring"
 REPLY_RUNNING, REFUSED, UNANSWERED = "reply running", "refused", "unanswered"
+UPLOADING = "uploading"
 LAST_EXCHANGE = 2
 
 
@@ -28,27 +30,50 @@ class Sending:
         self.undo = state["cut"]
         """The cut that the reader is offered back."""
         self.reply = state["reply"]
+        self.is_empty = not state["length"]
         self._draft = draft
+        self._held: tuple[str, list[Attachment]] = ("", [])
         self._revision = state["revision"]
         self._own_revision = -1
         self._end_cut = state["cut"]
 
-    def may_send(self, text: str, replaces: str | None, connected: bool) -> bool:
+    def may_send(
+        self, text: str, files: list[Attachment], replaces: str | None, connected: bool
+    ) -> bool:
         """Without the live channel, only the server knows whether a reply still runs."""
-        if self.phase != IDLE or not text.strip():
+        edit = self._draft.edits.get(replaces or "")
+        had_only_files = edit and not edit.original.strip()
+        if self.phase != IDLE or not (text.strip() or files or had_only_files):
             return False
-        self.problem_at = replaces
-        self.problem = REPLY_RUNNING if self.reply and connected and not replaces else None
+        self.problem, self.problem_at = None, replaces
+        if self.reply and connected and not replaces:
+            self.problem = REPLY_RUNNING
+        elif any(file.uploading for file in files):
+            self.problem, self._held = UPLOADING, (text, files)
         return not self.problem
 
-    def send(self, typed: str, content: str, replaces: str | None, new_id: str) -> Attempt | None:
-        if self.phase != IDLE:
+    def released(self) -> str | None:
+        """The held question's text, once it may go. It never goes with less than it had."""
+        if self.problem != UPLOADING:
             return None
-        self.phase, self.problem = POSTING if replaces else SEEKING, None
-        self.problem_at = replaces
-        if replaces:
+        text, files = self._held
+        whole = all(file in self._draft.files and not file.problem for file in files)
+        if not whole or text not in self._draft.text:
+            self.problem = None
+        elif not any(file.uploading for file in files):
+            self.problem = None
+            return text
+        return None
+
+    def send(self, attempt: Attempt) -> bool:
+        if self.phase != IDLE:
+            return False
+        self.phase, self.problem = POSTING if attempt.replaces else SEEKING, None
+        self.problem_at = attempt.replaces
+        if attempt.replaces:
             self._own_revision = self._revision + 1
-        return self._draft.attempting(typed, content, replaces, new_id)
+        self._draft.attempting(attempt)
+        return True
 
     def refused(self) -> None:
         self.problem = REFUSED
@@ -63,6 +88,8 @@ class Sending:
         """False if the question has been seen to arrive all the same. Status 0 is no answer."""
         if attempt is self._draft.attempt:
             self.phase, self.problem = IDLE, REFUSED if 400 <= status < 500 else UNANSWERED
+            if self.problem == REFUSED:  # So the next cut is somebody else's.
+                self._own_revision = -1
         return attempt is self._draft.attempt
 
     def stored(self, client_ids: list[str]) -> Attempt | None:
@@ -91,7 +118,7 @@ class Sending:
     def server_state(self, state: StateFrame) -> Attempt | None:
         """Returns this page's attempt, if the server now shows that it has it."""
         attempt = self.stored(state["client_ids"])
-        self.reply = state["reply"]
+        self.reply, self.is_empty = state["reply"], not state["length"]
         if self.problem == REPLY_RUNNING and not self.reply:
             self.problem = None
         if state["revision"] > self._revision:

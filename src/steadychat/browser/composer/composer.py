@@ -1,9 +1,10 @@
-"""The composer: the draft's text, Send and Stop, and the offer to undo a cut."""
+"""The composer: the draft's text, Send and Stop, the model, starters, and the offer to undo."""
 
 from typing import Any
 
 from steadychat.browser.composer.outbox import Outbox
-from steadychat.browser.platform import controls
+from steadychat.browser.composer.picking import Picking
+from steadychat.browser.platform import controls, storage
 from steadychat.browser.platform.dom import (
     Timer,
     bridge,
@@ -14,8 +15,10 @@ from steadychat.browser.platform.dom import (
     listen,
 )
 from steadychat.browser.thread.thread import Thread
+from steadychat.core.sending import UPLOADING
 
 DOUBLE_CLICK_MS = 500
+MODEL = "model"
 
 
 def fit(field: Any, text: str) -> None:
@@ -36,12 +39,35 @@ class Composer:
         controls.on(
             {
                 "send": self._submit,
+                "starter": self._start_with,
                 "stop": self._stopped,
                 "undo": lambda _: outbox.restore(outbox.sending.undo or ""),
                 "dismiss-undo": self._dismiss_undo,
             }
         )
+        if find("[data-model]"):
+            self._offer_models(find("[data-model]"))
+        if find("[data-attach]"):
+            Picking(thread, outbox)
+        else:  # Uploads have been turned off since this draft was written.
+            self._draft.files = []
         self._show()
+
+    def _offer_models(self, picker: Any) -> None:
+        def chosen(_: object) -> None:
+            self._outbox.model = picker.value
+            storage.write(MODEL, "", picker.value)
+
+        listen(picker, "change", chosen)
+        if picker.selectedIndex:  # Chosen before Python ran.
+            chosen(None)
+        else:
+            picker.value = storage.read(MODEL, "")
+            picker.selectedIndex = max(picker.selectedIndex, 0)  # That model may be gone.
+            self._outbox.model = picker.value
+
+    def _start_with(self, starter: Any) -> None:
+        self._outbox.send(starter.value)
 
     def _typed(self, _: object) -> None:
         self._text = bridge.value(self.field)
@@ -82,10 +108,17 @@ class Composer:
             fit(self.field, text)
             keep_focus(self._send if running else self._stop, self.field)
             self._send.hidden, self._stop.hidden = running, not running
+            starters = find(".starters")
+            if starters:
+                if not sending.is_empty:
+                    keep_focus(starters, self.field)
+                starters.hidden = not sending.is_empty
+            find("#send-error").classList.toggle("quiet", sending.problem == UPLOADING)
             find("#undo").toggleAttribute("hidden", not sending.undo)
             if find("#send-error").textContent != problem:
                 find("#send-error").textContent = problem
 
-        if self._shown != (text, running, problem, sending.undo):
-            self._shown = text, running, problem, sending.undo
+        shown = text, running, problem, sending.undo, sending.is_empty
+        if self._shown != shown:
+            self._shown = shown
             self._thread.view.hold(show)

@@ -9,14 +9,14 @@ import js
 
 from steadychat.browser.platform import api, storage
 from steadychat.browser.platform.channel import Channel
-from steadychat.browser.platform.dom import listen, notify, state, t
+from steadychat.browser.platform.dom import find, focus, listen, notify, state, t
 from steadychat.browser.platform.storage import ALL_TABS, DRAFT, THIS_TAB
 from steadychat.browser.thread.thread import Thread
-from steadychat.core.draft import Attempt, Draft, share, shared_records
+from steadychat.core.draft import Attachment, Attempt, Draft, share, shared_records
 from steadychat.core.events import Signal
 from steadychat.core.place import Place
 from steadychat.core.protocol import StateFrame
-from steadychat.core.sending import REPLY_RUNNING, Sending
+from steadychat.core.sending import REPLY_RUNNING, UPLOADING, Sending
 
 
 class Outbox:
@@ -24,6 +24,8 @@ class Outbox:
         self.changed = Signal()
         self.before_send: Callable[[str, Callable[[str], None]], object] = lambda text, go: go(text)
         """An extension's say in what is sent."""
+        self.model: str | None = None
+        """The reader's choice, where there is one."""
         self.draft = Draft()
         self.draft.typed(typed)
         self.sending = Sending(self.draft, state["conversation"])
@@ -44,6 +46,8 @@ class Outbox:
         """Why the last send did not happen, if it did not."""
         if self.sending.problem == REPLY_RUNNING:
             return t("reply_running")
+        if self.sending.problem == UPLOADING:
+            return t("sends_after_upload")
         return t("not_sent", self._cause) if self.sending.problem else ""
 
     def save(self) -> None:
@@ -55,9 +59,19 @@ class Outbox:
 
     def send(self, typed: str, replaces: str | None = None) -> None:
         """New words, for the end of the conversation or in the place of an earlier question."""
-        if self.sending.may_send(typed, replaces, self._channel.connected):
-            self.before_send(typed, lambda content: self._begin(typed, content, replaces))
+        files = [] if replaces else [file for file in self.draft.files if not file.problem]
+        self._offer(typed, typed, files, replaces)
+
+    def say(self, text: str) -> bool:
+        """Words that are no part of the draft, such as a widget's. False if they cannot go now."""
+        return self._offer(text, "", [], None)
+
+    def quote(self, text: str) -> None:
+        self.draft.quote(text)
         self.update()
+        field = find("[data-composer]")
+        focus(field)
+        field.scrollTop = field.scrollHeight
 
     def refuse(self, cause: str) -> None:
         """For `before_send`, to say why nothing was sent."""
@@ -66,7 +80,7 @@ class Outbox:
 
     def send_again(self, content: str, replaces: str) -> None:
         """A question as it is stored, which an extension has already had its say in."""
-        self._begin(content, content, replaces)
+        self._begin(content, content, [], replaces)
 
     def restore(self, cut_id: str, y: float = 0) -> None:
         """Brings a version back, with its first message `y` below the top."""
@@ -96,13 +110,24 @@ class Outbox:
 
     def update(self) -> None:
         """Call after each event of the draft or of sending."""
+        held = self.sending.released()
+        if held is not None:
+            self.send(held)
         self.save()
         self.changed.send()
 
-    def _begin(self, typed: str, content: str, replaces: str | None) -> None:
+    def _offer(self, text: str, typed: str, files: list[Attachment], replaces: str | None) -> bool:
+        allowed = self.sending.may_send(text, files, replaces, self._channel.connected)
+        if allowed:
+            ids = [file.id for file in files]
+            self.before_send(text, lambda content: self._begin(typed, content, ids, replaces))
+        self.update()
+        return allowed
+
+    def _begin(self, typed: str, content: str, files: list[str], replaces: str | None) -> None:
         new_id = str(js.Math.random())[2:] + str(js.Math.random())[2:]
-        attempt = self.sending.send(typed, content, replaces, new_id)
-        if not attempt:
+        attempt = Attempt(new_id, typed, content, replaces, files)
+        if not self.sending.send(attempt):
             return
 
         def at_latest(there: bool) -> None:
@@ -125,6 +150,8 @@ class Outbox:
             content=attempt.content,
             client_id=attempt.client_id,
             replaces=attempt.replaces,
+            files=None if attempt.replaces else attempt.files,  # An edited question keeps its own.
+            model=self.model,
         )
 
     def _answered(self, attempt: Attempt, response: api.Response) -> None:
