@@ -7,9 +7,11 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from steadychat.memory.prompt import ContextMessage, join_neighbours
+from steadychat.replies.openai import prompt as prompts
+from steadychat.replies.openai.continuing import Continuation
 from steadychat.replies.openai.events import Completion, parse_events
 from steadychat.replies.openai.limits import ServerLimits
+from steadychat.replies.openai.prompt import Prompt
 from steadychat.replies.openai.server import NO_SYSTEM_ROLE, TOO_LONG, Server, ServerError
 from steadychat.replies.openai.waiting import (
     BACKOFF_SECONDS,
@@ -67,42 +69,50 @@ class OpenAIResponder:
         return f"<OpenAIResponder {self.model} at {self._server.origin}>"
 
     async def __call__(self, turn: Turn) -> AsyncGenerator[Chunk, None]:
-        if self.limits.would_overflow(turn):
-            self.limits.overflowed(turn)
+        prompts.check_files(turn)
+        prompt = prompts.without_tools(turn.messages)
+        continuation = Continuation(turn.reply, self.limits.room_beside(prompt))
+        asks_about_image = prompts.has_images(prompt[-1:])
+        prompt += continuation.messages()
+        if self.limits.would_overflow(prompt):
+            self.limits.overflowed(turn.session_id, prompt)
             raise Overflow(TOO_LONG)
         completion, failure = Completion(), None
         try:
             # A client's connections belong to one event loop, so each reply has its own client.
             async with (
                 await asyncio.to_thread(self._server.client) as client,
-                aclosing(patiently(self._events(client, turn.messages), self._timeout)) as events,
+                aclosing(
+                    patiently(self._events(client, prompt, asks_about_image), self._timeout)
+                ) as events,
             ):
                 async for event in events:
-                    for chunk in [event] if isinstance(event, Status) else completion.read(event):
+                    chunks = [event] if isinstance(event, Status) else completion.read(event)
+                    for chunk in continuation.join(chunks):
                         yield chunk
         except ServerError as error:
-            failure = error.as_reply_error(self._server)
+            failure = error.as_reply_error(self._server, asks_about_image)
             if isinstance(failure, Overflow):
-                self.limits.overflowed(turn, str(error.body))
+                self.limits.overflowed(turn.session_id, prompt, str(error.body))
         except Exception as error:  # Any of them may quote a credential, so none gets out.
             if not completion.finish_reason:
                 failure = ReplyError(self._server.explain(error, mid_reply=completion.begun))
-        for chunk in completion.flush():
+        for chunk in [*continuation.join(completion.flush()), *continuation.flush()]:
             yield chunk
-        if not self.limits.read_whole(turn, completion.prompt_tokens):
+        if not self.limits.read_whole(turn.session_id, prompt, completion.prompt_tokens):
             yield Caveat(DROPPED.format(completion.prompt_tokens))
         if failure := failure or completion.failure(self._server):
             raise failure  # Outside the handlers, so that nothing is chained to it.
 
     async def _events(
-        self, client: "AsyncOpenAI", messages: list[ContextMessage]
+        self, client: "AsyncOpenAI", prompt: Prompt, needs_images: bool
     ) -> AsyncGenerator[object, None]:
         """The stream's events, after a `Pause` for each attempt that failed but may yet pass."""
         from openai import APIConnectionError
 
         for backoff in (*BACKOFF_SECONDS, None):
             try:
-                response = await self._open(client, messages)
+                response = await self._open(client, prompt, needs_images)
                 break
             except APIConnectionError:
                 if backoff is None:
@@ -114,19 +124,23 @@ class OpenAIResponder:
                 seconds = error.retry_after or backoff
                 if not seconds <= min(MAX_PAUSE_SECONDS, max(self._timeout, backoff)):
                     raise
-                cause = "'s rate limit was reached" if error.status == 429 else " is unavailable"
-                yield Pause(seconds, f"The model server{cause}.")
+                if error.status == 429:
+                    yield Pause(seconds, "The model server's rate limit was reached.")
+                else:
+                    yield Pause(seconds, "The model server is unavailable.")
         async with aclosing(response), aclosing(parse_events(response)) as events:
             async for event in events:
                 yield event
 
-    async def _open(self, client: "AsyncOpenAI", messages: list[ContextMessage]) -> "Response":
+    async def _open(self, client: "AsyncOpenAI", prompt: Prompt, needs_images: bool) -> "Response":
         """Sends the request, again in another form each time the server refuses this one."""
         from openai import APIStatusError, Omit
 
         while True:
             options, system_role = self._options, self._system_role
-            sent = join_neighbours(messages if system_role else map(_system_as_user, messages))
+            sent = prompts.alternating(
+                prompt if system_role else prompts.without_system_role(prompt)
+            )
             try:
                 raw = await client.chat.completions.with_raw_response.create(
                     model=self.model,
@@ -137,23 +151,21 @@ class OpenAIResponder:
                     | self._server.headers,
                 )
             except APIStatusError as error:
-                said = str(error.body)
-                if system_role and messages[0]["role"] == "system" and NO_SYSTEM_ROLE.search(said):
+                said, wait = str(error.body), retry_after(error.response.headers)
+                refusal = ServerError(error.body, error.status_code, wait)
+                if system_role and prompt[0]["role"] == "system" and NO_SYSTEM_ROLE.search(said):
                     self._system_role = False
                 elif "max_tokens" in options and "use 'max_completion_tokens'" in said.lower():
                     limit = {"max_completion_tokens": options["max_tokens"]}
                     self._options = _without(options, "max_tokens") | limit
                 elif "stream_options" in options and "stream_options" in said:
                     self._options = _without(options, "stream_options")
+                elif refusal.is_about_images and prompts.has_images(prompt) and not needs_images:
+                    prompt = prompts.without_images(prompt)  # Or no later question would work.
                 else:
-                    wait = retry_after(error.response.headers)
-                    raise ServerError(error.body, error.status_code, wait) from None
+                    raise refusal from None
             else:
                 return raw.http_response
-
-
-def _system_as_user(message: ContextMessage) -> ContextMessage:
-    return {**message, "role": "user"} if message["role"] == "system" else message
 
 
 def _without(options: dict[str, Any], name: str) -> dict[str, Any]:

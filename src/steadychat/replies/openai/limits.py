@@ -5,15 +5,16 @@ import re
 import time
 from typing import TYPE_CHECKING
 
-from steadychat.memory.limits import MIN_SAMPLE_TOKENS, Limits
+from steadychat.memory.limits import DEFAULT_TOKENS, MIN_SAMPLE_TOKENS, Limits
 from steadychat.memory.prompt import BYTES_PER_TOKEN
+from steadychat.replies.openai.prompt import Prompt, has_images, texts
 from steadychat.replies.openai.server import Server
-from steadychat.replies.responder import Turn
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
 
 ASK_SECONDS = 2
+MIN_ROOM_TOKENS = 100
 RETRY_SECONDS = 30
 REMEMBER_SECONDS = 600
 UNLOADED_LENGTH = 4096
@@ -49,28 +50,34 @@ class ServerLimits(Limits):
                 lasts = RETRY_SECONDS
         self._ask_at = time.monotonic() + lasts
 
-    def would_overflow(self, turn: Turn) -> bool:
-        """Whether the text is too dense to fit. Ollama would cut it and report nothing."""
-        return bool(self.context_length and _fewest_tokens(turn) > self.context_length)
+    def room_beside(self, prompt: Prompt) -> int:
+        """The bytes that may join a prompt: half of what is free. The reply needs the rest."""
+        free = self.context_length - _estimate(prompt) if self.context_length else DEFAULT_TOKENS
+        return max(free // 2, MIN_ROOM_TOKENS) * BYTES_PER_TOKEN
 
-    def overflowed(self, turn: Turn, said: str = "") -> None:
+    def would_overflow(self, prompt: Prompt) -> bool:
+        """Whether the text is too dense to fit. Ollama would cut it and report nothing."""
+        return bool(self.context_length and _fewest_tokens(prompt) > self.context_length)
+
+    def overflowed(self, session_id: str, prompt: Prompt, said: str = "") -> None:
         if stated := STATED_LENGTH.search(said):
             self.context_length = int(stated[1])
             self._ask_at = time.monotonic() + REMEMBER_SECONDS
-        self.note_overflow(turn.session_id, _estimate(turn), _fewest_tokens(turn), 1 / 2)
+        self.note_overflow(session_id, _estimate(prompt), _fewest_tokens(prompt), 1 / 2)
 
-    def read_whole(self, turn: Turn, read: int) -> bool:
+    def read_whole(self, session_id: str, prompt: Prompt, read: int) -> bool:
         """Learns from the `usage` of a reply, and judges whether the server dropped text."""
         if read < MIN_SAMPLE_TOKENS:
             return True
-        estimate, sent = _estimate(turn), _fewest_tokens(turn)
+        estimate, sent = _estimate(prompt), _fewest_tokens(prompt)
         filled = self.context_length and 0 <= self.context_length - read <= 8
         if filled or read < sent * 0.75 - 100:
             self._ask_at = 0
             fits = min(1 / 2, read / max(sent, 1) * 3 / 4)
-            self.note_overflow(turn.session_id, estimate, max(read, sent), fits)
+            self.note_overflow(session_id, estimate, max(read, sent), fits)
             return False
-        self.note_usage(turn.session_id, estimate, read)
+        if not has_images(prompt):  # Their tokens say nothing of how dense the text is.
+            self.note_usage(session_id, estimate, read)
         return True
 
     async def _ask(self, client: "AsyncClient") -> float:
@@ -130,9 +137,9 @@ async def _get(client: "AsyncClient", path: str) -> object:
         return None
 
 
-def _estimate(turn: Turn) -> int:
-    return sum(len(message["content"].encode()) for message in turn.messages) // BYTES_PER_TOKEN
+def _estimate(prompt: Prompt) -> int:
+    return sum(len(text.encode()) for text in texts(prompt)) // BYTES_PER_TOKEN
 
 
-def _fewest_tokens(turn: Turn) -> int:
-    return sum(len(TOKEN.findall(message["content"])) for message in turn.messages)
+def _fewest_tokens(prompt: Prompt) -> int:
+    return sum(len(TOKEN.findall(text)) for text in texts(prompt))

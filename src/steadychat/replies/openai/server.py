@@ -38,6 +38,9 @@ FILTERED = re.compile(
     r"|data.?inspection.?failed",
     re.I,
 )
+NO_IMAGES = re.compile(
+    r"image|\bvision|multi.?modal|content\W.{0,40}(be|expected) (a )?(valid )?string", re.I
+)
 LASTING = (OVERFLOW, NO_CREDIT, NO_SYSTEM_ROLE, FILTERED)
 
 
@@ -127,9 +130,17 @@ class ServerError(Exception):
     def may_pass(self) -> bool:
         """Whether the same request is worth sending again."""
         busy = self.status in (408, 409, 429) or (self.status or 0) >= 500
-        return busy and not any(fault.search(str(self.body)) for fault in LASTING)
+        lasting = self.is_about_images or any(fault.search(str(self.body)) for fault in LASTING)
+        return busy and not lasting
 
-    def as_reply_error(self, server: Server) -> ReplyError:
+    @property
+    def is_about_images(self) -> bool:
+        """llama.cpp and Ollama say so with a 500, and OpenRouter with a 404."""
+        said = str(self.body)
+        refused = self.status in (400, 404, 415, 422, 500) and not OVERFLOW.search(said)
+        return refused and bool(NO_IMAGES.search(said))
+
+    def as_reply_error(self, server: Server, sent_image: bool) -> ReplyError:
         match self.body:
             case {"code": int(code)} if not self.status:
                 status: int | None = code
@@ -144,12 +155,16 @@ class ServerError(Exception):
             kind, reason = Overflow, TOO_LONG
         elif FILTERED.search(everything):
             kind, reason = Refused, "The model server's content filter refused the request."
+        elif sent_image and self.is_about_images:
+            reason = "The model cannot take this image. Choose one that can, or ask without it."
         elif status == 401:
             return ReplyError("The model server refused the API key. Check OPENAI_API_KEY.")
         elif status == 404:
             reason = "The model was not found. Check --model and --base-url."
+        elif status:
+            reason = f"The model server reported an error ({status})."
         else:
-            reason = f"The model server reported an error{f' ({status})' if status else ''}."
+            reason = "The model server reported an error."
         detail = server.quote(_words(self.body))
         return kind(f"{reason} It said: {detail}" if detail else reason)
 

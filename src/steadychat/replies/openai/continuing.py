@@ -1,0 +1,83 @@
+"""Going on with a reply that was stopped or cut off.
+
+The API has no way to extend a message, so the model is asked to. It is told to begin with the last
+words again, which shows whether a space or half a word comes next. The repeat is then taken out.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+from steadychat.fences import missing_closer
+from steadychat.parts import Part, TextPart, content_of
+from steadychat.replies.openai.prompt import Prompt
+from steadychat.replies.responder import Chunk, WasReasoning
+
+GO_ON = (
+    "Your reply was cut off. Go on from exactly where it ends, in the same language and format, "
+    "with no introduction. Begin by repeating only these last words of it:\n\n{}"
+)
+LAST_WORDS = re.compile(r"(?<=\s)\S.{11,39}\Z|.{1,24}\Z", re.DOTALL)
+MIN_REPEAT = 8
+"""A shorter match may be chance."""
+_REOPENED = re.compile(r"\s*```\w+\n")
+_MAY_REOPEN = re.compile(r"\s*(`{1,2}|```\w*)\Z")
+
+
+class Continuation:
+    """Passes a new reply's chunks through as they are."""
+
+    def __init__(self, reply: tuple[Part, ...], room: int) -> None:
+        """`room` is how many bytes of the reply so far the model can be sent."""
+        whole = content_of(reply)
+        self._reply, self._in_code = reply, bool(missing_closer(whole))
+        self._earlier = whole.encode()[-room:].decode(errors="ignore")
+        self._held: str | None = "" if self._earlier.strip() else None
+
+    def messages(self) -> Prompt:
+        last_words = LAST_WORDS.search(self._earlier.rstrip()[-50:])
+        if not last_words:
+            return []
+        return [
+            {"role": "assistant", "content": self._earlier},
+            {"role": "user", "content": GO_ON.format(last_words[0])},
+        ]
+
+    def join(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        for chunk in chunks:
+            if isinstance(chunk, WasReasoning) and self._reply:
+                # This also takes the earlier text for reasoning, so that has to be written again.
+                yield from self.flush()
+                yield chunk
+                yield from self._last_text()
+                self._held = ""
+            elif isinstance(chunk, str) and self._held is not None:
+                self._held += chunk
+                may_reopen = self._in_code and _MAY_REOPEN.match(self._held)
+                if not (may_reopen or self._unfenced().lstrip() in self._earlier):
+                    yield from self.flush()
+            else:
+                yield chunk
+
+    def flush(self) -> Iterator[str]:
+        text, self._held = self._unfenced(), None
+        new, earlier = text.lstrip(), self._earlier.rstrip()
+        shortest = max(min(MIN_REPEAT, len(earlier)), 1)
+        for size in range(min(len(new), len(earlier)), shortest - 1, -1):
+            if earlier.endswith(new[:size]):
+                text, gap = new[size:], self._earlier[len(earlier) :]
+                text = text.removeprefix(gap)
+                break
+        if text:
+            yield text
+
+    def _unfenced(self) -> str:
+        """A model that goes on inside a code block tends to open it again."""
+        held = self._held or ""
+        reopened = self._in_code and _REOPENED.match(held)
+        return held[reopened.end() :] if reopened else held
+
+    def _last_text(self) -> Iterator[str]:
+        run = itertools.takewhile(lambda p: p.type in ("text", "reasoning"), self._reply[::-1])
+        if text := content_of([part for part in run if isinstance(part, TextPart)][::-1]):
+            yield text
