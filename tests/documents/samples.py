@@ -23,7 +23,9 @@ def pdf(*pages):
         drawn = f"BT /F 12 Tf ({page}) Tj ET".encode() if isinstance(page, str) else page
         packed = zlib.compress(drawn)
         objects.append(b"<</Type/Page%s/Contents %d 0 R>>" % (font, len(objects) + 2))
-        objects.append(b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(packed), packed))
+        objects.append(
+            b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(packed), packed)
+        )
     body, table = b"%PDF-1.4\n", b"xref\n1 %d\n" % len(objects)
     for number, content in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(body)

@@ -72,7 +72,9 @@ def test_text_is_read_as_other_programs_save_it(text, encoding):
     assert (found.media_type, found.text) == ("text/csv", text)
 
 
-@pytest.mark.parametrize("data", [random.Random(0).randbytes(5000), bytes(5000)], ids=["random", "0"])
+@pytest.mark.parametrize(
+    "data", [random.Random(0).randbytes(5000), bytes(5000)], ids=["random", "0"]
+)
 def test_other_bytes_have_no_text(data):
     assert examine("data", data) == documents.Contents("application/octet-stream")
 
@@ -110,7 +112,11 @@ def locked():
 
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
-    [("a.pdf", pdf(b""), "scan"), ("a.pdf", locked(), "It has a pass"), ("a.docx", b"PK", "damaged")],
+    [
+        ("a.pdf", pdf(b""), "scan"),
+        ("a.pdf", locked(), "It has a pass"),
+        ("a.docx", b"PK", "damaged"),
+    ],
     ids=["scanned", "locked", "damaged"],
 )
 def test_a_document_that_gives_no_text_says_why(name, data, cause):

@@ -61,7 +61,9 @@ def test_a_file_is_its_owners_alone_and_goes_with_its_conversation(api, session)
     ],
     ids=["HTML", "script", "false image", "SVG", "image"],
 )
-def test_no_file_is_served_as_something_that_runs(api, session, name, data, media_type, disposition):
+def test_no_file_is_served_as_something_that_runs(
+    api, session, name, data, media_type, disposition
+):
     got = api.get("/files/" + upload(api, session, name, data).json()["id"])
     assert (got.content, got.headers["content-type"]) == (data, media_type)
     assert got.headers["content-disposition"].startswith(disposition)

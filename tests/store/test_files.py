@@ -2,6 +2,7 @@ import io
 import random
 import tracemalloc
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 import sqlalchemy as sa
@@ -27,7 +28,9 @@ def delete(store, session):
 def rows(store):
     with store.snapshot() as connection:
         count = sa.select(sa.func.count())
-        return sum(connection.scalar(count.select_from(t)) for t in (file_rows, holdings, chunks, texts))
+        return sum(
+            connection.scalar(count.select_from(t)) for t in (file_rows, holdings, chunks, texts)
+        )
 
 
 def test_a_file_of_any_size_comes_back_the_same(store):
@@ -39,21 +42,21 @@ def test_a_file_of_any_size_comes_back_the_same(store):
 
 
 def test_neither_memory_nor_a_transaction_grows_with_a_file(store, tmp_path):
-    session, commits = new(store), []
-    sa.event.listen(store.engine, "commit", commits.append)
+    session, commits = new(store), Mock(wraps=store.transaction)
+    store.transaction = commits
     with (tmp_path / "large").open("w+b") as source:
         source.truncate(20 * AT_ONCE)
         tracemalloc.start()
         try:
             file = files.add(store, session, "a", source, with_text=False)
-            written = len(commits)
+            written = commits.call_count
             assert sum(map(len, files.read(store, file))) == 20 * AT_ONCE
             peak = tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
-    commits.clear()
+    commits.reset_mock()
     delete(store, session)
-    assert (peak < 10 * AT_ONCE, written >= 20, len(commits) >= 20) == (True, True, True)
+    assert (peak < 10 * AT_ONCE, written >= 20, commits.call_count >= 20) == (True, True, True)
     assert rows(store) == 0
 
 

@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from steadychat.model import Conflict, Conversation, NewMessage, Unavailable
+from steadychat.parts import ToolPart, WidgetPart
 from steadychat.store import files
 from steadychat.store.conversations import create
 from steadychat.store.database import Store
@@ -81,6 +82,9 @@ def batches(run: Iterable[NewMessage]) -> Iterator[list[NewMessage]]:
     for message in run:
         batch.append(message)
         characters += len(message.content) + len(message.reasoning)
+        characters += sum(
+            len(repr(p)) for p in message.parts if isinstance(p, ToolPart | WidgetPart)
+        )
         if len(batch) == BATCH_MESSAGES or characters >= BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

@@ -5,6 +5,7 @@ import tempfile
 import unicodedata
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO, Annotated
 from urllib.parse import quote
 
@@ -46,7 +47,8 @@ async def upload(
         raise HTTPException(403, "This chat takes no files. Chat(uploads=True) turns that on.")
     await workers.read(check_owner)
     with await received(request) as file:
-        return await _storing(files.add, visit.services.store, session_id, name, file, sent=False)
+        stored = await _storing(files.add, visit.services.store, session_id, name, file, sent=False)
+    return replace(stored, problem=stored.problem and visit.markup.fragments.say(stored.problem))
 
 
 @router.get("/files/{file_id}", response_class=StreamingResponse)
