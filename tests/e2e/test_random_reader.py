@@ -12,6 +12,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
+from steadychat import File, Reasoning, Source, ToolCall, ToolResult
 from steadychat.testing import Gate, blanks, conversation, resize
 from tests.e2e.conftest import DESKTOP
 from tests.e2e.tab import FOLLOWING, PARAGRAPH
@@ -33,6 +34,12 @@ LANDING = """() => {
     frames = 2;
   });
 }"""
+UNFOLD = """viewport => {
+  const above = (fold) => fold.checkVisibility() && fold.parentElement.closest('article, .steps')
+    .getBoundingClientRect().bottom < viewport.getBoundingClientRect().top;
+  const fold = [...viewport.querySelectorAll('details')].findLast(above);
+  if (fold) fold.open = !fold.open;
+}"""
 # One look at the page, so that the three agree.
 STATE = """() => [
   [...document.querySelectorAll('[data-message-id]')].map(b => b.dataset.messageId),
@@ -45,7 +52,7 @@ class RandomReader:
     def __init__(self, tab, view):
         self.tab, self.view, self.gate = tab, view, Gate(tab.page, PAGES)
         self.random = random.Random(SEED)
-        self.parents, self.done = {}, []
+        self.parents, self.done, self.step_of = {}, [], None
         self.learn()
 
     def learn(self):
@@ -97,6 +104,22 @@ class RandomReader:
             if self.random.random() < 0.25:
                 self.tab.responder.finish()
 
+    def work(self):
+        """A step begins or ends, or another part comes."""
+        responder, name = self.tab.responder, f"call {len(self.done)}"
+        if responder.running:
+            turn = responder.wait()
+            if self.step_of and self.step_of[0] is turn:
+                responder.send(ToolResult(self.step_of[1], "line\n" * self.random.randint(1, 30)))
+            others = [Reasoning(PARAGRAPH), Source("https://example.com"), File("a.txt", b"a")]
+            responder.send(*self.random.sample(others, self.random.randint(0, 2)))
+            responder.send(ToolCall(name, "search", {"q": name}))
+            self.step_of = turn, name
+
+    def unfold(self):
+        """Opens or closes a fold above the screen."""
+        self.tab.viewport.evaluate(UNFOLD)
+
     def stop(self):
         if self.tab.responder.running:
             self.tab.action("stop").click()
@@ -140,6 +163,7 @@ class RandomReader:
     def step(self):
         weights = {"scroll": 28, "answer": 32, "stream": 10, "jump": 4, "latest": 3, "send": 4}
         weights |= {"page_key": 3, "post": 4, "stop": 1, "edit": 1, "resize": 3, "retry": 5}
+        weights |= {"work": 8, "unfold": 4}
         [name] = self.random.choices(list(weights), list(weights.values()))
         self.done.append(name)
         getattr(self, name)()
