@@ -76,13 +76,13 @@ def decode(chunk: StoredChunk) -> Event:
     return _LINES[kind](text) if kind in _LINES else _RECORDS[kind](**json.loads(text))
 
 
-def dumps(value: Json, what: str = "A part") -> str:
-    """Strict JSON that UTF-8 can hold and any reader can parse."""
+def dumps(record: Json, what: str = "A part") -> str:
+    """The fields of a part or an event, as JSON that UTF-8 can hold and any reader can parse."""
     try:
-        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        text = json.dumps(record, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     except (TypeError, ValueError, RecursionError) as error:
         raise PartError(f"{what} holds a value that is not JSON: {error}.") from error
-    if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(value):
+    if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(record):
         raise PartError(f"{what} holds a value nested more than {MAX_DEPTH} deep.")
     return text.encode(errors="replace").decode()
 
@@ -92,9 +92,9 @@ def as_text(value: Json) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _too_deep(value: Json) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
+def _too_deep(record: Json) -> bool:
+    level = [record]
+    for _ in range(MAX_DEPTH + 1):
         inner = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in inner for item in items if isinstance(item, dict | list | tuple)]
     return bool(level)

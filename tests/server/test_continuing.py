@@ -6,10 +6,10 @@ import pytest
 import sqlalchemy as sa
 
 from steadychat.events import ToolCall, ToolResult
-from steadychat.model import LENGTH_LIMIT
 from steadychat.parts import TextPart
 from steadychat.parts_json import encode
 from steadychat.replies import heartbeat
+from steadychat.replies.responder import LengthLimit
 from steadychat.store import continuing, cuts, history, running_replies
 from steadychat.store.open_conversation import size_of
 from steadychat.store.schema import messages
@@ -20,7 +20,7 @@ from tests.store import helpers
 def reply(api, session, model):
     api.say(session)
     model.send(ToolCall("c", "read", 1), ToolResult("c", "x" * 9000), "Once upon")
-    model.fail(LENGTH_LIMIT)
+    model.fail(LengthLimit())
     return api.reply(session)
 
 

@@ -1,11 +1,16 @@
 """Steps, sources, files and widgets, from a responder to the API, and the choice of model."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 import sqlalchemy as sa
 
 from steadychat.events import File, Reasoning, Source, ToolCall, ToolResult, Widget
 from steadychat.model import NewMessage
 from steadychat.parts import FilePart, ToolPart
+from steadychat.parts_json import MAX_DEPTH
 from steadychat.replies import checking
 from steadychat.store import history
 from tests.server.clients import eventually
@@ -115,6 +120,21 @@ def test_a_bad_yield_fails_the_reply_with_its_cause(api, session, model, chunk, 
     assert [part.get("state") for part in reply["parts"]] == [None, "failed"]
 
 
+def test_the_deepest_value_that_is_accepted_can_be_stored_read_and_continued(api, session, model):
+    deep = json.loads("[" * MAX_DEPTH + "]" * MAX_DEPTH)
+    api.say(session)
+    model.send(ToolCall("c", "rm", deep), Widget("w", deep), Widget("w", [deep]))
+    reply = api.reply(session)
+    assert "nested more than 100 deep" in reply["reason"]
+    for state, status in ({"a": deep}, 400), ({"a": deep[0]}, 204):
+        saved = api.do("/widgets", session, message_id=reply["id"], part=1, state=state)
+        assert saved.status_code == status
+    api.done("/continue", session)
+    api.done("/stop", session)
+    step, widget = api.reply(session)["parts"]
+    assert (step["input"], widget["props"], widget["state"]) == (deep, deep, {"a": deep[0]})
+
+
 def test_a_widgets_state_is_kept_from_mid_reply_on(api, session, model):
     def save(state, part=1):
         return api.do("/widgets", session, message_id=reply_id, part=part, state=state).status_code
@@ -181,3 +201,17 @@ def test_the_chosen_model_answers_resumes_continues_and_is_named(launch):
     api.done("/continue", session)
     reply = api.reply(session)
     assert (reply["model"], reply["content"]) == ("Deep", "DeepDeep")
+
+
+def test_the_guides_code_runs(launch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    guide, names = (Path(__file__).parents[2] / "docs/agents.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", guide)), names)
+    names["chat"].close()
+    names["choice"].close()
+    _, api = launch({"Research": names["research"], "Mail": names["mailer"]})
+    api.say(session := api.new())
+    assert api.reply(session)["status"] == "complete"
+    api.say(session, model="Mail")
+    eventually(lambda: api.do("/approvals", session, call_id="mail", approved=True).is_success)
+    assert api.reply(session)["parts"][0]["output"] == "Sent to ann@example.com."

@@ -51,13 +51,16 @@ class Checker:
 
     def accept(self, event: Event) -> StoredChunk:
         """Raises `PartError` for an event that the reply cannot take."""
+        if isinstance(event, ToolResult) and event.seconds is None:
+            seconds = time.monotonic() - self._called_at.get(str(event.id), self._begun)
+            event = replace(event, seconds=round(seconds, 3))
         kind, text = encode(event)
         if isinstance(event, str | Reasoning):
             text, self._room = text[: max(self._room, 0)], self._room - len(text)
         elif isinstance(event, Status):
             text = text[:MAX_MESSAGE_CHARACTERS]
         elif isinstance(event, ToolCall | ToolResult):
-            kind, text = self._step(event, text)
+            self._step(event, text)
         elif isinstance(event, Source | Widget):
             self._spend(len(text))
         if isinstance(event, ToolCall | Widget) and not 0 < len(event.name) <= MAX_NAME_CHARACTERS:
@@ -68,7 +71,7 @@ class Checker:
             raise PartError(f"The reply passed {MAX_PARTS:,} parts.")
         return kind, clean(text)
 
-    def _step(self, event: ToolCall | ToolResult, text: str) -> StoredChunk:
+    def _step(self, event: ToolCall | ToolResult, text: str) -> None:
         self._room_for_steps -= len(text)
         if len(text) > MAX_STEP_CHARACTERS:
             raise PartError(f"A step's input or output passed {MAX_STEP_CHARACTERS:,} characters.")
@@ -79,11 +82,6 @@ class Checker:
         if isinstance(event, ToolCall):
             self._spend(len(event.id))
             self._called_at[event.id] = time.monotonic()
-            return "call", text
-        if event.seconds is not None:
-            return "result", text
-        seconds = time.monotonic() - self._called_at.get(event.id, self._begun)
-        return encode(replace(event, seconds=round(seconds, 3)))
 
     def _spend(self, characters: int) -> None:
         self._room -= characters

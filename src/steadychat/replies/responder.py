@@ -10,7 +10,7 @@ from steadychat.events import Reasoning as Reasoning
 from steadychat.events import Status as Status
 from steadychat.events import WasReasoning as WasReasoning
 from steadychat.memory.prompt import ContextMessage
-from steadychat.model import Message
+from steadychat.model import LENGTH_LIMIT, Message
 from steadychat.parts import Part
 
 if TYPE_CHECKING:  # Importing the package must not load the database's libraries.
@@ -39,6 +39,13 @@ class Turn:
 
 class ReplyError(Exception):
     """Fails a reply with a reason that the reader sees. Other exceptions are only logged."""
+
+
+class LengthLimit(ReplyError):
+    """The model stopped at its length limit, so the reader is offered Continue."""
+
+    def __init__(self) -> None:
+        super().__init__(LENGTH_LIMIT)
 
 
 class Overflow(ReplyError):

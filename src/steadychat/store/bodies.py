@@ -61,7 +61,7 @@ def lay_out(parts: Sequence[Part]) -> Layout:
             if short is not part:
                 apart[index] = dumps(to_json(part, metadata=True))
             steps_size += min(len(dumps(entries[-1])), MAX_STEP_SIZE)
-    return Layout(dumps(entries), apart, steps_size)
+    return Layout(_array(entries), apart, steps_size)
 
 
 def store_apart(connection: sa.Connection, layouts: Iterable[tuple[int, Layout]]) -> None:
@@ -80,7 +80,7 @@ def replace_part(connection: sa.Connection, pk: int, index: int, part: Part) -> 
     before: str = connection.execute(sa.select(bodies.c.parts).where(mine)).scalar_one()
     entries = json.loads(before)
     entries[index] = to_json(part)
-    connection.execute(sa.update(bodies).where(mine).values(parts=(after := dumps(entries))))
+    connection.execute(sa.update(bodies).where(mine).values(parts=(after := _array(entries))))
     characters = messages.c.characters + len(after) - len(before)
     connection.execute(sa.update(messages).where(messages.c.pk == pk).values(characters=characters))
 
@@ -150,6 +150,11 @@ def _strings(value: object) -> list[str]:
         items = value.values() if isinstance(value, dict) else value
         return [text for item in items for text in _strings(item)]
     return [] if value is None or isinstance(value, bool) else [str(value)]
+
+
+def _array(entries: Iterable[dict[str, Any]]) -> str:
+    """Each is checked by itself, so that a part which was accepted can always be stored."""
+    return f"[{','.join(map(dumps, entries))}]"
 
 
 def _part(entry: dict[str, Any]) -> Part:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from steadychat.model import ChatError, Conflict, Message, Slice, shorten
 from steadychat.store import amendments, bodies, cursors, schema
 from steadychat.store.open_conversation import OpenConversation, Row
-from steadychat.store.schema import IS_LIVE_QUESTION, OPENS_A_CUT, messages, running_replies
+from steadychat.store.schema import IS_LIVE_QUESTION, LIVE, OPENS_A_CUT, messages, running_replies
 
 PAGE_CHARACTERS = 2_000_000
 Select = sa.Select[*tuple[Any, ...]]
@@ -33,10 +33,22 @@ def with_text(*columns: sa.ColumnElement[Any]) -> Select:
     return sa.select(messages, *texts)
 
 
+_PARENT = messages.alias().c
+_PREVIOUS_AT = sa.select(_PARENT.created_at).where(
+    _PARENT.conversation == messages.c.conversation,
+    _PARENT.cut == LIVE,
+    _PARENT.seq == messages.c.parent_seq,
+)
+_FIELDS = (
+    *amendments.COLUMNS,
+    schema.memory.RECALLED_COUNT,
+    _PREVIOUS_AT.scalar_subquery().label("previous_at"),
+)
+"""Those of a `Message` that come from other rows."""
 _TEXTS = (
-    with_text(*bodies.COLUMNS)
-    .add_columns(*amendments.COLUMNS, schema.memory.RECALLED_COUNT)
-    .outerjoin(schema.revisions.amendments)
+    sa.select(messages.c.pk, *bodies.COLUMNS, *_FIELDS)
+    .select_from(messages.join(schema.bodies).outerjoin(schema.revisions.amendments))
+    .where(messages.c.pk.in_(sa.bindparam("keys", expanding=True)))
 )
 _QUESTIONS = with_text(sa.func.substr(schema.bodies.c.content, 1, 400).label("opening"))
 
@@ -207,19 +219,14 @@ def _cursor(conversation: OpenConversation, row: Row) -> str:
 def of_rows(
     conversation: OpenConversation, rows: Sequence[Row], *, whole: bool = False
 ) -> list[Message]:
-    """For neighbouring rows of `messages`, in order. Steps are abridged unless `whole`."""
+    """For rows of `messages`. Steps are abridged unless `whole`."""
     if not rows:
         return []
-    run = (messages.c.cut == rows[0].cut) & messages.c.seq.between(rows[0].seq, rows[-1].seq)
-    texts = conversation.connection.execute(_TEXTS.where(conversation.all, run))
+    texts = conversation.connection.execute(_TEXTS, {"keys": [row.pk for row in rows]})
     body = {row.pk: row for row in texts}
     parts = {pk: bodies.parts_of(row) for pk, row in body.items()}
     if whole:
         parts = bodies.whole(conversation.connection, parts)
-    times = {row.seq: row.created_at for row in rows}
-    if parent := rows[0].parent_seq:
-        before = sa.select(messages.c.created_at).where(conversation.live, messages.c.seq == parent)
-        times[parent] = conversation.connection.scalar(before)
     rivals: defaultdict[int, set[tuple[int, str]]] = defaultdict(set)
     if conversation.row.revision:
         query = sa.select(messages.c.parent_seq, messages.c.seq, messages.c.id).where(
@@ -243,8 +250,6 @@ def of_rows(
             reasoning="",
             parts=parts[row.pk],
             model=row.model,
-            recalled=body[row.pk].recalled,
-            previous_at=times.get(row.parent_seq),
             status=row.status,
             reason=row.reason,
             created_at=row.created_at,
@@ -253,7 +258,7 @@ def of_rows(
             cursor=_cursor(conversation, row),
             versions=versions(row),
             omitted=row.omitted,
-            **{column.name: getattr(body[row.pk], column.name) for column in amendments.COLUMNS},
+            **{column.name: getattr(body[row.pk], column.name) for column in _FIELDS},
         )
         for row in rows
     ]

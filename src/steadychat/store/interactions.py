@@ -101,9 +101,10 @@ def save_widget(
     row = None if running else conversation.find(message_id)
     parts = _stored(conversation, row) if row else _running(conversation, message_id)
     try:
-        if len(dumps(state, "The widget's state").encode()) > MAX_STATE_BYTES:
+        encode(event := WidgetState(index, state))
+        if len(dumps(state).encode()) > MAX_STATE_BYTES:
             raise TooLarge(f"A widget's state may have {MAX_STATE_BYTES:,} bytes at most.")
-        parts.apply(event := WidgetState(index, state))
+        parts.apply(event)
     except PartError as error:
         raise ChatError(str(error)) from error
     if row is None:
