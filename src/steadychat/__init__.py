@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from steadychat.events import File, Reasoning, Source, Status, ToolCall, ToolResult, Widget
+from steadychat.memory.prompt import Recalled
 from steadychat.model import (
     ChatError,
     Conflict,
@@ -44,6 +45,7 @@ __all__ = [
     "Part",
     "Reasoning",
     "ReasoningPart",
+    "Recalled",
     "ReplyError",
     "Responder",
     "Slice",

@@ -85,7 +85,7 @@ def test_no_call_exceeds_the_budget(sqlite, said, question, tokens, system, padd
         write(sqlite, session, text, role)
     scribe.keep_up(session)
     write(sqlite, session, f"#1;{question}#2;", "user")
-    messages = scribe.context(session).messages
+    messages = scribe.context(session).messages()
     for prompt in [messages, *scribe.prompts]:
         assert sum(size_of(message["content"]) for message in prompt) <= tokens * BYTES_PER_TOKEN
     assert re.fullmatch("s?(ua)*u", "".join(message["role"][0] for message in messages))
@@ -97,7 +97,7 @@ def test_in_steady_state_every_message_is_summarised_or_sent(store):
     for n in range(1, 40, 2):
         write(store, session, f"#{n};".ljust(n * 37 % 400, "."), "user")
         context = scribe.context(session)
-        assert (marks(context.messages), context.uncovered) == (set(range(1, n + 1)), range(0))
+        assert (marks(context.messages()), context.uncovered) == (set(range(1, n + 1)), range(0))
         write(store, session, "雪" * (n * 613 % 1300) + f"#{n + 1};")
         scribe.keep_up(session)
     assert scribe.prompts
@@ -119,11 +119,11 @@ def test_cut_text_never_reaches_the_model_again_until_it_is_restored(store):
     for _ in range(12):
         write(store, session, "." * 300)
         scribe.keep_up(session)
-        assert marks(scribe.context(session).messages) == set(range(1, 21))
+        assert marks(scribe.context(session).messages()) == set(range(1, 21))
     assert max(max(marks(prompt)) for prompt in scribe.prompts) == 20
     with store.writing("ann", session) as conversation:
         cuts.restore(conversation, cut_id)
-    assert marks(scribe.context(session).messages) == set(range(1, 41))
+    assert marks(scribe.context(session).messages()) == set(range(1, 41))
 
 
 def test_a_summary_of_text_that_is_cut_during_the_call_is_not_used(store):
@@ -140,11 +140,11 @@ def test_a_message_over_the_budget_is_excerpted_openly_and_then_summarised_whole
     session, scribe = seed(sqlite, ["".join(marked(20))]), Scribe(sqlite)
     context = scribe.context(session)
     assert context.recent[0].omitted
-    assert re.search(r"#1;.*characters left out.*#20;", context.messages[-1]["content"], re.S)
-    assert 10 not in marks(context.messages)
+    assert re.search(r"#1;.*characters left out.*#20;", context.messages()[-1]["content"], re.S)
+    assert 10 not in marks(context.messages())
     write(sqlite, session, "A")
     scribe.keep_up(session)
-    assert marks(scribe.context(session).messages) == set(range(1, 21))
+    assert marks(scribe.context(session).messages()) == set(range(1, 21))
 
 
 def test_a_refused_batch_does_not_stop_the_summary(sqlite):
@@ -155,7 +155,7 @@ def test_a_refused_batch_does_not_stop_the_summary(sqlite):
     session, scribe = seed(sqlite, marked(40)), Scribe(sqlite)
     scribe.meanwhile = refuse_one
     scribe.catch_up(session)
-    assert set(range(1, 41)) - marks(scribe.context(session).messages) == {6, 7, 8, 9, 10}
+    assert set(range(1, 41)) - marks(scribe.context(session).messages()) == {6, 7, 8, 9, 10}
 
 
 def test_most_of_a_prompt_repeats_the_start_of_the_last(sqlite):
@@ -163,7 +163,7 @@ def test_most_of_a_prompt_repeats_the_start_of_the_last(sqlite):
     scribe.catch_up(session)
     for n in range(30):
         write(sqlite, session, f"Question {n}", "user")
-        *before, question = (m["content"] for m in scribe.context(session).messages)
+        *before, question = (m["content"] for m in scribe.context(session).messages())
         prompts.append("".join([*before, f"{n:06}" * 1000, question]))  # Room for recalled text.
         write(sqlite, session, f"{n:04}" * 500)
         scribe.keep_up(session)

@@ -5,7 +5,16 @@ import pytest
 import sqlalchemy as sa
 
 from steadychat.model import Conflict, NewMessage, NotFound
-from steadychat.store import conversations, cuts, hidden, passages, running_replies, schema, states
+from steadychat.store import (
+    conversations,
+    cuts,
+    hidden,
+    placed,
+    running_replies,
+    schema,
+    states,
+    summaries,
+)
 from steadychat.store.search.hits import Search
 from steadychat.store.search.query import Query
 from tests.store.helpers import contents, seed, tables_with_rows, write
@@ -51,7 +60,7 @@ def test_one_that_fails_half_way_leaves_nothing(store):
 def test_a_deleted_conversation_is_gone_at_once_and_then_leaves_nothing(store):
     session = seed(store, ["needle"] * 7)
     with store.writing("ann", session) as conversation:
-        passages.save_summary(conversation, next(passages.walk(conversation)), 10, "summary")
+        summaries.save(conversation, next(placed.walk(conversation)).pk, 10, "summary")
         cuts.truncate(conversation, conversation.tail().id)
         reply = running_replies.begin(conversation)
         running_replies.save(conversation.connection, {reply: [("text", "half")]})

@@ -18,9 +18,9 @@ from steadychat.store import (
     engine,
     hidden,
     history,
-    passages,
     running_replies,
     schema,
+    summaries,
 )
 from steadychat.store.search.hits import Search
 from steadychat.store.search.query import Query
@@ -67,7 +67,7 @@ def test_a_released_database_opens_whole(released, caplog):
         assert history.sent_as(conversation, "first") == first
         assert (answer.content, answer.reasoning) == ("I don't know. 北京大学", "Let me think.")
         assert history.page(conversation, 10, max_characters=30).items == [edit]
-        summary = passages.summary(conversation)
+        summary = summaries.newest(conversation)
         assert (summary.text, summary.whole_messages) == ("A key is lost.", 2)
         assert [c.id for c in conversations.listing(connection, "ann", 9).items] == ["a2", "a1"]
         assert conversations.listing(connection, "ann", 9, title="CAFE").items[0].id == "a1"

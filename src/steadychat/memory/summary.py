@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 from steadychat.memory.budget import Budget
 from steadychat.memory.prompt import ContextMessage, head
-from steadychat.memory.recent import Recent
-from steadychat.store import OpenConversation, passages
-from steadychat.store.passages import Passage, Summary
+from steadychat.memory.sent import Sent
+from steadychat.store import OpenConversation, placed, summaries
+from steadychat.store.placed import Placed
+from steadychat.store.summaries import Summary
 
 OVERLAP = 64
 """A batch may end in mid-word, so the next one reads that many bytes again."""
+DOCUMENT_CHARACTERS = 4000
+"""The summary reads this much of an attachment. Recall finds the rest."""
 INSTRUCTION = (
     "You keep the running summary of a long conversation. Rewrite the summary so that it also "
     "covers the new part. Keep names, facts, decisions, preferences and open questions. Use the "
@@ -23,22 +26,27 @@ class Batch:
 
     prompt: list[ContextMessage]
     so_far: Summary
-    last: Passage
+    last: Placed
     end: int
+    corrections: int
+    """How many the text up to `end` had had when it was read."""
 
 
 def next_batch(conversation: OpenConversation, budget: Budget) -> Batch:
     """For a conversation that its newest summary does not cover yet."""
-    so_far, lines, left = passages.newest_summary(conversation), [], budget.batch_size
-    for passage in passages.forwards(conversation, so_far.seq):
-        if passage.end <= so_far.end:
+    so_far, lines, left = summaries.newest(conversation), [], budget.batch_size
+    for last in placed.forwards(conversation, so_far.seq):
+        if last.end <= so_far.end:
             continue
-        # Without its image data the text is shorter than the passage, whose rest costs nothing.
-        message, done = Recent.of(passage), max(0, so_far.end - passage.start)
+        message = Sent.of(conversation, last, DOCUMENT_CHARACTERS)
+        # Its text may be shorter than its place, whose rest then costs nothing, or longer.
+        stretch = max(1, message.size / (last.end - last.start))
+        done = int(max(0, so_far.end - last.start) * stretch)
         if part := message.text.encode()[max(0, done - OVERLAP) : done + left]:
-            lines.append(f"{passage.role.title()}: {part.decode(errors='ignore')}")
+            lines.append(f"{last.role.title()}: {part.decode(errors='ignore')}")
         unread = max(0, message.size - done)
-        end = passage.end if unread <= left else min(passage.end, passage.start + done + left)
+        reached = max(so_far.end + 1, last.start + int((done + left) / stretch))
+        end = last.end if unread <= left else min(last.end, reached)
         if (left := left - unread) <= 0:
             break
     text, news = head(so_far.text, budget.summary_size) or "(nothing yet)", "\n\n".join(lines)
@@ -46,11 +54,16 @@ def next_batch(conversation: OpenConversation, budget: Budget) -> Batch:
         {"role": "system", "content": INSTRUCTION.format(words=budget.summary_size // 9)},
         {"role": "user", "content": f"Summary so far:\n{text}\n\nNew part:\n{news}"},
     ]
-    return Batch(prompt, so_far, passage, end)
+    return Batch(prompt, so_far, last, end, summaries.corrections_before(conversation, end))
 
 
 def save(conversation: OpenConversation, batch: Batch, text: str | None) -> None:
-    """With no `text`, the summary passes over the batch and records that it did."""
-    skipped_from = batch.so_far.whole_messages + 1 if text is None else None
-    text = batch.so_far.text if text is None else text
-    passages.save_summary(conversation, batch.last, batch.end, text, skipped_from)
+    """With no `text`, the summary passes over the batch and records that it did.
+
+    An answer is dropped if its messages, or the summary, were corrected during the call.
+    """
+    corrections = summaries.corrections_before(conversation, batch.end)
+    if (summaries.newest(conversation), corrections) == (batch.so_far, batch.corrections):
+        skipped_from = batch.so_far.whole_messages + 1 if text is None else None
+        text = batch.so_far.text if text is None else text
+        summaries.save(conversation, batch.last.pk, batch.end, text, skipped_from)

@@ -51,6 +51,7 @@ class Replies:
         budget: Budget,
         summariser: Summariser | None,
         limit: int,
+        recall: turns.Recall | None = None,
     ) -> None:
         self.running: dict[str, RunningReply] = {}
         self.on_growth: Callable[[str], None] = lambda session_id: None
@@ -62,6 +63,7 @@ class Replies:
         self._budget = budget
         self._summariser = summariser
         self._limit = limit
+        self._recall = recall
         self._tasks: set[asyncio.Task[object]] = set()
 
     async def budget(self, session_id: str, model: str | None = None) -> Budget:
@@ -109,7 +111,7 @@ class Replies:
                     self._require_room(conversation)
                 return reply_id, run
 
-        return await self._shielded(self._launch(write, await self._last_budget(owner, session_id)))
+        return await self._shielded(self._launch(write, await self.last_budget(owner, session_id)))
 
     async def go_on(self, owner: str, session_id: str, message_id: str | None) -> str:
         """Continues the last reply, and returns its id."""
@@ -132,7 +134,7 @@ class Replies:
                 question_id = before.id if before and before.role == "user" else None
                 return last.id, self._prepare(conversation, budget, question_id, chunks, parts)
 
-        return await self._shielded(self._launch(write, await self._last_budget(owner, session_id)))
+        return await self._shielded(self._launch(write, await self.last_budget(owner, session_id)))
 
     def here(self, reply_id: str | None, run: str | None) -> RunningReply | None:
         """The reply, if this process has that run of it."""
@@ -193,7 +195,7 @@ class Replies:
     def _offered(self, model: str | None) -> str | None:
         return model if model in self._responders else self._default
 
-    async def _last_budget(self, owner: str, session_id: str) -> Budget:
+    async def last_budget(self, owner: str, session_id: str) -> Budget:
         """For the model of the reply that waits, or else of the last message."""
 
         def read() -> str | None:
@@ -225,12 +227,22 @@ class Replies:
         row, store = running_replies.current(conversation), self._store
         assert row is not None
         model = self._offered(row.model)
-        turn = turns.prepare(
+        prepared = turns.prepare(
             store, conversation, budget, question_id, model, parts, approvals or {}
         )
+        turn = prepared.turn
         reply = RunningReply(row.id, turn.user, turn.session_id, row.run, list(chunks))
         respond = self._responders[model]
-        return Run(store, reply, respond, turn, question_id, self._budget, self._summariser)
+        return Run(
+            store,
+            reply,
+            respond,
+            prepared,
+            question_id,
+            self._budget,
+            self._summariser,
+            self._recall,
+        )
 
     async def _launch(self, write: Callable[[Budget], tuple[T, Run | None]], budget: Budget) -> T:
         result, run = await workers.write(write, budget)

@@ -31,25 +31,31 @@ class Run:
     store: Store
     reply: RunningReply
     respond: Responder
-    turn: Turn
+    prepared: turns.Prepared
     question_id: str | None
     budget: Budget
     """As it is set, before any correction for the model."""
     summariser: Summariser | None
+    recall: turns.Recall | None
+
+    @property
+    def turn(self) -> Turn:
+        """Without its recalled passages and images."""
+        return self.prepared.turn
 
     async def produce(self, on_growth: Callable[[str], None]) -> str | None:
         """Adds to the reply's chunks. Returns the reason, if it failed."""
         start = len(self.reply.chunks)
         try:
             try:
-                await self._collect(self.turn, on_growth)
+                await self._collect(self.prepared, on_growth)
             except Overflow:
                 begun = any(
                     kind not in ("status", "caveat") for kind, _ in self.reply.chunks[start:]
                 )
                 # A responder with no `limits` is the user's own, and may have side effects.
                 smaller = None if begun or not limits_of(self.respond) else await self._shrink()
-                if smaller is None or smaller.messages == self.turn.messages:
+                if smaller is None or smaller.context == self.prepared.context:
                     raise
                 await self._collect(smaller, on_growth)
         except ReplyError as error:
@@ -59,8 +65,9 @@ class Run:
             return "The reply failed because of an error on the server."
         return None
 
-    async def _collect(self, turn: Turn, on_growth: Callable[[str], None]) -> None:
+    async def _collect(self, prepared: turns.Prepared, on_growth: Callable[[str], None]) -> None:
         reply, begun = self.reply, asyncio.Event()
+        turn = await turns.complete(self.store, prepared, reply.id, self.recall)
 
         def make_way() -> None:
             if self.summariser and not begun.is_set():
@@ -85,13 +92,13 @@ class Run:
         given = self.reply.session_id, file.name, file.data, file.media_type
         return file_part(await workers.write(files.add, self.store, *given, with_text=False))
 
-    async def _shrink(self) -> Turn | None:
+    async def _shrink(self) -> turns.Prepared | None:
         """The turn again, within what the overflow has taught."""
         reply, turn = self.reply, self.turn
         budget = await self.budget.for_model(self.respond, reply.session_id)
         same = self.question_id, turn.model, turn.reply, turn.approvals
 
-        def prepare() -> Turn | None:
+        def prepare() -> turns.Prepared | None:
             with suppress(NotFound), self.store.writing(reply.owner, reply.session_id) as opened:
                 return turns.prepare(self.store, opened, budget, *same)
             return None

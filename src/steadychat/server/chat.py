@@ -17,6 +17,7 @@ from steadychat.model import (
 )
 from steadychat.replies import posting
 from steadychat.replies.responder import Responder
+from steadychat.replies.turns import Recall
 from steadychat.server import app, arguments, branding, failures
 from steadychat.server.services import Services
 from steadychat.server.settings import Identify, Runtime, Settings
@@ -45,7 +46,7 @@ class Chat:
         on_feedback: Callable[..., object] | None = None,
         system_prompt: str = "",
         summarise: Responder | None = None,
-        recall: bool = True,
+        recall: bool | Recall = True,
         context_tokens: int | None = None,
         page_size: int = 10,
         window_max: int = 40,

@@ -22,7 +22,12 @@ class Services:
     def __init__(self, respond: Responder, db: str | os.PathLike[str], settings: Settings) -> None:
         summarise = settings.summarise
         self.settings = settings
-        self.budget = Budget(settings.context_tokens, settings.system_prompt, summarise is not None)
+        self.budget = Budget(
+            settings.context_tokens,
+            settings.system_prompt,
+            summarise is not None,
+            bool(settings.recall),
+        )
         self.assets = Assets(settings)
         self.markups = Markups(settings)
         self.markups.get(
@@ -36,6 +41,7 @@ class Services:
             self.budget,
             self.summariser,
             settings.max_replies,
+            settings.recall if callable(settings.recall) else None,
         )
         self.hub = Hub(self.store, self.replies)
         self._stop = threading.Event()

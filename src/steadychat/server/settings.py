@@ -12,6 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from starlette.requests import HTTPConnection
 
 from steadychat.replies.responder import Responder
+from steadychat.replies.turns import Recall
 from steadychat.server.branding import Link, Starter
 from steadychat.server.strings import Wordings
 
@@ -31,7 +32,7 @@ class Settings:
     uploads: bool
     starters: tuple[Starter, ...]
     on_feedback: Callable[..., object] | None
-    recall: bool
+    recall: bool | Recall
     logo: Path | str | None
     links: tuple[Link, ...]
     css: tuple[str, ...]

@@ -14,7 +14,7 @@ from steadychat.model import (
     TooLarge,
 )
 from steadychat.parts import TextPart
-from steadychat.store import amendments, cursors, history
+from steadychat.store import amendments, cursors, history, pins, summaries
 from steadychat.store.amendments import FormerText
 from steadychat.store.open_conversation import OpenConversation, Row, clean
 from steadychat.store.schema.revisions import former_texts
@@ -110,6 +110,8 @@ def _replace(
     }
     conversation.connection.execute(sa.insert(former_texts), former)
     conversation.rewrite(row, text_parts.laid_out(message.parts, content, layout))
+    pins.note_correction(conversation, row)
+    summaries.note_correction(conversation, row, message.content, content)
     count = sa.select(sa.func.count()).select_from(former_texts).filter_by(message=row.pk)
     corrections, undone = (count.filter_by(undone=each).scalar_subquery() for each in (False, True))
     amendments.note(conversation, row.pk, corrections=corrections, undone=undone)

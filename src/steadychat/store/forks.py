@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from steadychat.model import Conversation, NewMessage
 from steadychat.parts import FilePart
-from steadychat.store import amendments, bodies, files, hidden
+from steadychat.store import amendments, bodies, files, hidden, notes, pins, summaries
 from steadychat.store.database import Store
 from steadychat.store.history import with_text
 from steadychat.store.open_conversation import OpenConversation, Row
@@ -30,6 +30,7 @@ def fork(store: Store, owner: str, session_id: str, message_id: str) -> Conversa
                 with unfinished.writing() as target:
                     _write(source, target, rows, batch)
             with unfinished.writing() as target:
+                notes.write(target, notes.read(source))
                 hidden.reveal(target)
     return target.info
 
@@ -78,3 +79,5 @@ def _write(
             change = sa.update(messages).where(messages.c.pk == copy.pk)
             target.connection.execute(change.values(omitted=row.omitted))
     amendments.copy(source, target, {row.pk: copy.pk for row, copy in pairs})
+    pins.copy(source, target, pairs)
+    summaries.copy(source, target, pairs)

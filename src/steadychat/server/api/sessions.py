@@ -1,5 +1,7 @@
 """The list of conversations."""
 
+from dataclasses import asdict
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -9,13 +11,27 @@ from pydantic import Field
 from steadychat.model import MAX_TITLE_CHARACTERS, ChatError, Conversation
 from steadychat.server.api.shapes import Limit, Paged, Shape, View
 from steadychat.server.visit import Visit
-from steadychat.store import conversations, hidden, workers
+from steadychat.store import conversations, hidden, notes, workers
 
 router = APIRouter()
 
 
 class Titled(Shape):
     title: Annotated[str, Field(max_length=MAX_TITLE_CHARACTERS)] = ""
+
+
+class Changes(Shape):
+    title: Annotated[str | None, Field(max_length=MAX_TITLE_CHARACTERS)] = None
+    notes: str | None = None
+
+
+class Changed(Shape):
+    id: str
+    title: str
+    created_at: datetime
+    updated_at: datetime
+    length: int
+    notes: str
 
 
 class Listed(Paged[Conversation]):
@@ -56,13 +72,18 @@ async def create(visit: Visit, body: Titled | None = None) -> Conversation:
 
 
 @router.patch("/sessions/{session_id}")
-async def rename(visit: Visit, session_id: str, body: Titled) -> Conversation:
-    def write() -> Conversation:
+async def change(visit: Visit, session_id: str, body: Changes) -> Changed:
+    """Renames it, or sets the notes that the model is always sent, or both."""
+
+    def write() -> Changed:
         with visit.writing(session_id) as conversation:
-            if not body.title.strip():
-                raise ChatError("The title is empty.")
-            conversations.rename(conversation, body.title)
-        return conversation.info
+            if body.notes is not None:
+                notes.write(conversation, body.notes)
+            if body.title is not None or body.notes is None:
+                if not (body.title and body.title.strip()):
+                    raise ChatError("The title is empty.")
+                conversations.rename(conversation, body.title)
+            return Changed(**asdict(conversation.info), notes=notes.read(conversation))
 
     return await workers.write(write)
 

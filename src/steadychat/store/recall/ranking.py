@@ -14,11 +14,12 @@ import sqlalchemy as sa
 
 from steadychat.images import without_image_data
 from steadychat.model import Role
-from steadychat.store import files
+from steadychat.store import bodies, files, schema
 from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.recall import index
 from steadychat.store.recall.index import MESSAGE_SHIFT, NUMBER_BITS, Entry
-from steadychat.store.schema import LIVE, bodies, messages
+from steadychat.store.recall.links import is_live
+from steadychat.store.schema import messages
 
 MAX_POSTINGS = 12_000
 """How many keys are read from the index, for all terms together."""
@@ -32,8 +33,9 @@ SATURATION = 2
 """One term in many neighbours adds less and less, so that they do not outvote one exact passage."""
 
 _MESSAGES = sa.select(
-    *(messages.c[name] for name in ("pk", "id", "seq", "position", "role", "cut"))
+    *(messages.c[name] for name in ("pk", "id", "conversation", "seq", "position", "role", "cut"))
 )
+_BODY = sa.select(*bodies.COLUMNS).where(schema.bodies.c.message == sa.bindparam("pk"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,11 +74,8 @@ def source_text(conversation: OpenConversation, message_pk: int, file: str | Non
     """The text that an entry's `start` and `stop` refer to."""
     if file:
         return files.text(conversation.connection, file) or ""
-    content = conversation.connection.execute(_CONTENT, {"pk": message_pk}).scalar_one()
-    return without_image_data(content)
-
-
-_CONTENT = sa.select(bodies.c.content).where(bodies.c.message == sa.bindparam("pk"))
+    row = conversation.connection.execute(_BODY, {"pk": message_pk}).one()
+    return without_image_data(bodies.searchable(bodies.parts_of(row)))
 
 
 def _likely(
@@ -116,17 +115,11 @@ def _live(conversation: OpenConversation, keys: Iterator[int]) -> tuple[list[int
     for _ in range(MAX_SEED_BATCHES):
         if len(seeds) >= SEEDS or not (batch := list(itertools.islice(keys, SEED_BATCH))):
             break
-        # By key alone: given the conversation too, a database may choose to read all of it.
         query = _MESSAGES.where(messages.c.pk.in_({key >> MESSAGE_SHIFT for key in batch}))
         found = conversation.connection.execute(query)
-        rows |= {row.pk: row for row in found if _is_live(conversation, row)}
+        rows |= {row.pk: row for row in found if is_live(conversation, row)}
         seeds += [key for key in batch if key >> MESSAGE_SHIFT in rows]
     return seeds[:SEEDS], rows
-
-
-def _is_live(conversation: OpenConversation, message: Row) -> bool:
-    after, to = conversation.row.staged_after, conversation.row.staged_to
-    return bool(message.cut == LIVE and (to is None or not after < message.seq <= to))
 
 
 def _with_neighbours(

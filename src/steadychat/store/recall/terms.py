@@ -13,7 +13,7 @@ import threading
 import unicodedata
 import zlib
 
-import Stemmer  # type: ignore[import-not-found]
+import Stemmer
 
 from steadychat.store.recall.stop_words import STOP_WORDS
 from steadychat.store.search import words

@@ -42,6 +42,15 @@ errata = sa.Table(
     sa.Index("steadychat_errata_by_message", "message"),
 )
 
+# While the summary catches up: the step that is sent as long as `message` is the first after it.
+held_summaries = sa.Table(
+    "steadychat_held_summaries",
+    metadata,
+    sa.Column("conversation", Key, child_of("steadychat_conversations.pk"), primary_key=True),
+    sa.Column("message", Key, nullable=False),
+    sa.Column("summary", Key, nullable=False),
+)
+
 # The passages that a reply was given. `reply` is the id that its message has, or will have.
 recalled = sa.Table(
     "steadychat_recalled",

@@ -43,6 +43,12 @@ def upgrade() -> None:
         sa.Index("steadychat_errata_by_message", "message"),
     )
     op.create_table(
+        "steadychat_held_summaries",
+        parent("conversation", primary_key=True),
+        sa.Column("message", Key, nullable=False),
+        sa.Column("summary", Key, nullable=False),
+    )
+    op.create_table(
         "steadychat_recalled",
         sa.Column("reply", sa.Text, primary_key=True),
         parent("conversation"),
