@@ -1,6 +1,6 @@
 """Every row, by the name that the command takes."""
 
-from benchmarks.rows import contention, opening, operations, scale, scrolling, streaming
+from benchmarks.rows import contention, opening, operations, revising, scale, scrolling, streaming
 
-FAMILIES = opening, streaming, scrolling, scale, operations, contention
+FAMILIES = opening, streaming, scrolling, scale, operations, revising, contention
 ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}

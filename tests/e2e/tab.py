@@ -90,8 +90,13 @@ class Tab:
     def header_action(self, name):
         self.action(name, self.page.locator("header")).click()
 
+    def choose(self, bubble, label):
+        """From the message's menu."""
+        self.action("more", bubble).click()
+        self.page.locator("#message-menu").get_by_role("button", name=label).click()
+
     def copy_link(self, bubble):
-        self.action("copy-link", bubble).click()
+        self.choose(bubble, "Copy link")
         expect(self.page.locator("#announcer")).to_have_text("Copied")
 
     def ids(self):

@@ -1,0 +1,130 @@
+"""Shows stored messages afresh when they have changed, whoever changed them.
+
+The state frame counts the conversation's amendments. When that number grows, we ask for the
+window's bubbles that have changed since the number that we last saw.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from steadychat.browser.platform import api
+from steadychat.browser.platform.dom import Timer, bridge, document, find, find_all, state
+from steadychat.browser.platform.morph import morph
+from steadychat.browser.thread.thread import Thread
+from steadychat.core.anchor import WHOLE, Anchor
+from steadychat.core.corrections import SOUGHT_LENGTHS, locate
+from steadychat.core.items import Request
+
+RETRY_MS = 3000
+ALL = -1
+SHOW_TEXT = 4
+
+
+class Refresher:
+    def __init__(self, thread: Thread) -> None:
+        self._thread = thread
+        self._shown = self._heard = state["conversation"]["amended"]
+        self._waiting: list[Callable[[], object]] = []
+        self._asking = False
+        self._overtaken: Request | None = None
+        self._retry = Timer(self._ask)
+        thread.pane.changed.connect(lambda _: self._ask())
+
+    def heard(self, number: int) -> None:
+        if number > self._heard:
+            self._heard = number
+            self.refresh()
+
+    def refresh_all(self) -> None:
+        self._shown = ALL
+        self.refresh()
+
+    def refresh(self, then: Callable[[], object] = lambda: None) -> None:
+        # A page that is on its way may have been read before the change, so it lands first.
+        self._overtaken = self._thread.window.in_flight
+        self._waiting.append(then)
+        self._ask()
+
+    def _ask(self) -> None:
+        window = self._thread.window
+        blocked = self._overtaken and self._overtaken is window.in_flight
+        if blocked or self._asking or not self._waiting or not window.items:
+            return
+        waiting, since, heard = self._waiting, self._shown, self._heard
+        self._waiting, self._shown, self._asking = [], heard, True
+
+        def answered(response: api.Response) -> None:
+            self._asking = False
+            if response.ok:
+                self._show(response.data["ids"], response.markup)
+                for then in waiting:
+                    then()
+                self._ask()
+            else:
+                self._waiting += waiting
+                self._shown = min(since, self._shown)
+                if not 400 <= response.status < 500:
+                    self._retry.start(RETRY_MS)
+
+        first, last = window.items[0].id, window.items[-1].id
+        api.get("history/changed", answered, since=since, first=first, last=last)
+
+    def _show(self, ids: list[str], markup: Any) -> None:
+        thread = self._thread
+
+        def show() -> None:
+            for message_id in ids:
+                if thread.window.find(message_id):
+                    self._replace(thread.bubbles.row(message_id), bridge.parse(markup, message_id))
+
+        thread.view.hold(show)
+
+    def _replace(self, bubble: Any, fresh: Any) -> None:
+        bubbles, anchor = self._thread.bubbles, self._thread.view.anchor
+        bubbles.left.send(bubble)
+        _carry_over(bubble, fresh)
+        if anchor and anchor.index != WHOLE and bubble.contains(anchor.node):
+            at = _offset(bubble, anchor)
+            words = bubble.textContent[at : at + SOUGHT_LENGTHS[0]]
+            morph(bubble, fresh)
+            _follow(anchor, bubble, words, at)
+        else:
+            morph(bubble, fresh)
+        bubbles.entered.send(bubble)
+
+
+def _carry_over(bubble: Any, fresh: Any) -> None:
+    """Copies what the page has added, so that `morph` leaves it: editors, and a search's marks."""
+    for editor in find_all(":scope > .editor", bubble):
+        fresh.append(editor.cloneNode(True))
+    for part in find_all("[data-part]:has(mark)", bubble):
+        successor = find(f'[data-part="{part.dataset.part}"]', fresh)
+        if successor and successor.textContent == part.textContent:
+            successor.replaceWith(part.cloneNode(True))
+
+
+def _offset(bubble: Any, anchor: Anchor) -> int:
+    return len(before(bubble, anchor.node, min(anchor.index, anchor.node.length)).textContent)
+
+
+def _follow(anchor: Anchor, bubble: Any, words: str, at: int) -> None:
+    """Moves the anchor to its words, which a change earlier in their paragraph has shifted."""
+    text = bubble.textContent
+    at = locate(words, text, _offset(bubble, anchor) if anchor.node.isConnected else at)
+    if text[at:].startswith(words[: SOUGHT_LENGTHS[-1]]):
+        nodes = document.createTreeWalker(bubble, SHOW_TEXT)
+        while (node := nodes.nextNode()) and at >= len(node.data):
+            at -= len(node.data)
+        if node:  # JavaScript counts a character beyond U+FFFF as two.
+            anchor.node = node
+            anchor.index = at + sum(ord(each) > 0xFFFF for each in node.data[:at])
+
+
+def before(bubble: Any, node: Any, index: int) -> Any:
+    """A copy of all in the bubble that comes before a spot."""
+    span = document.createRange()
+    span.setStart(bubble, 0)
+    span.setEnd(node, index)
+    return span.cloneContents()
