@@ -146,5 +146,11 @@ def test_a_waiting_send_never_goes_with_less_than_it_had(sending, draft, held, c
     assert (sending.released(), sending.problem) == (None, None)
 
 
+def test_a_starter_waits_for_an_upload_too(sending, draft, held):
+    assert not sending.may_send("Summarise this", [held], None, True)
+    held.id = "f2"
+    assert sending.released() == "Summarise this"
+
+
 def test_resending_warns_only_if_more_than_the_last_exchange_would_go():
     assert [rules.needs_warning(position, 10) for position in (8, 9, 10)] == [True, False, False]

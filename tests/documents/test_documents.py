@@ -64,6 +64,8 @@ def test_a_model_gets_an_image_upright_small_and_on_white():
         ("name\tcity\nZoë\tKöln\n", "utf-16"),
         ("Name;Straße\nMüller;Königsallee\nSchäfer;Große Bäckerstraße\n", "cp1252"),
         ("姓名,城市\n张三,北京\n李四,上海\n王五,广州\n", "gb18030"),
+        ("😀🎉🚀✨" * 10, "utf-8"),
+        ("\x1b[31ma stray\0 byte\n", "utf-8"),
         ("", "utf-8"),
     ],
 )

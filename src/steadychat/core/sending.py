@@ -32,7 +32,7 @@ class Sending:
         self.reply = state["reply"]
         self.is_empty = not state["length"]
         self._draft = draft
-        self._held: tuple[str, list[Attachment]] = ("", [])
+        self._held: tuple[str, str, list[Attachment]] = ("", "", [])
         self._revision = state["revision"]
         self._own_revision = -1
         self._end_cut = state["cut"]
@@ -49,16 +49,17 @@ class Sending:
         if self.reply and connected and not replaces:
             self.problem = REPLY_RUNNING
         elif any(file.uploading for file in files):
-            self.problem, self._held = UPLOADING, (text, files)
+            typed = text if text in self._draft.text else ""  # A starter's words are not.
+            self.problem, self._held = UPLOADING, (text, typed, files)
         return not self.problem
 
     def released(self) -> str | None:
         """The held question's text, once it may go. It never goes with less than it had."""
         if self.problem != UPLOADING:
             return None
-        text, files = self._held
+        text, typed, files = self._held
         whole = all(file in self._draft.files and not file.problem for file in files)
-        if not whole or text not in self._draft.text:
+        if not whole or typed not in self._draft.text:
             self.problem = None
         elif not any(file.uploading for file in files):
             self.problem = None

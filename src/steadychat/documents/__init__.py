@@ -21,6 +21,7 @@ UNKNOWN = "application/octet-stream"
 NOT_AN_IMAGE = "It is damaged, too large, or not a PNG, JPEG, GIF, WebP, AVIF or BMP image."
 NO_TEXT = "It has no text. If it is a scan, attach its pages as images."
 
+_CONTROL = re.compile(r"[\0-\x06\x0e-\x19]")
 # Python's own table, since the system's differs between machines: on Windows, CSV is Excel's.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".docx": parser.WORD,
@@ -61,15 +62,16 @@ def examine(file: IO[bytes], name: str, media_type: str | None, with_text: bool)
 
 
 def _decode(file: IO[bytes]) -> str | None:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
     data, cut_short = file.read(parser.MAX_TEXT_BYTES), bool(file.read(1))
     if cut_short:  # Not in the middle of a character.
         data = data.rstrip(bytes(range(128, 256)))
-    best = from_bytes(data).best()
-    if best is None or "\0" in str(best):
+    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
+    sample = text[:10_000]
+    if len(_CONTROL.findall(sample)) > 1 + len(sample) // 50:  # Text has only a stray one.
         return None
-    return re.sub("\r\n?", "\n", str(best)) + CUT_SHORT * cut_short
+    return re.sub("\r\n?", "\n", text) + CUT_SHORT * cut_short
 
 
 def _parse(file: IO[bytes], media_type: str) -> tuple[str | None, str | None]:
