@@ -104,10 +104,10 @@ def test_a_word_file_gives_tables_and_tracked_changes_in_their_places():
     assert examine("a.docx", word(fill)).text == "Pay\t20\n| a | b |\nEnd\nDraft"
 
 
-def locked():
+def locked(password):
     writer, output = pypdf.PdfWriter(), io.BytesIO()
-    writer.add_blank_page(10, 10)
-    writer.encrypt("secret", algorithm="RC4-128")
+    writer.add_page(pypdf.PdfReader(io.BytesIO(pdf("One"))).pages[0])
+    writer.encrypt(password, "owner", algorithm="AES-128")
     writer.write(output)
     return output.getvalue()
 
@@ -116,7 +116,7 @@ def locked():
     ("name", "data", "cause"),
     [
         ("a.pdf", pdf(b""), "scan"),
-        ("a.pdf", locked(), "It has a pass"),
+        ("a.pdf", locked("secret"), "It has a pass"),
         ("a.docx", b"PK", "damaged"),
     ],
     ids=["scanned", "locked", "damaged"],
@@ -124,6 +124,10 @@ def locked():
 def test_a_document_that_gives_no_text_says_why(name, data, cause):
     found = examine(name, data)
     assert (found.text, cause in found.problem) == (None, True)
+
+
+def test_a_pdf_that_opens_without_a_password_is_read():
+    assert examine("statement.pdf", locked("")).text == "One"
 
 
 def test_a_parser_that_runs_on_is_ended(monkeypatch):

@@ -60,6 +60,16 @@ def test_neither_memory_nor_a_transaction_grows_with_a_file(store, tmp_path):
     assert rows(store) == 0
 
 
+def test_many_small_files_are_deleted_together(store, monkeypatch):
+    monkeypatch.setattr(files, "DELETE_FILES", 8)
+    session = new(store)
+    for number in range(20):
+        files.add(store, session, "a", bytes(number))
+    store.transaction = Mock(wraps=store.transaction)
+    delete(store, session)
+    assert (rows(store), store.transaction.call_count < 10) == (0, True)
+
+
 def test_a_file_past_the_limit_or_a_write_that_fails_leaves_nothing(store, monkeypatch):
     class Failing(io.BytesIO):
         def read(self, size):

@@ -1,5 +1,6 @@
 """What is in a file: its type, an image's size, a document's text."""
 
+import logging
 import mimetypes
 import re
 import shutil
@@ -28,6 +29,8 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".md": "text/markdown",
     ".webp": "image/webp",
 }
+# It warns of each file that is no text, which is no news here.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True, slots=True)

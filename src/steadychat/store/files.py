@@ -6,7 +6,6 @@ that is used nor how long another writer waits. It never changes once it is stor
 
 import hashlib
 import io
-import itertools
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,6 +27,7 @@ TOO_LARGE = f"A file may have {MAX_MEGABYTES} MB at most."
 MAX_NAME_CHARACTERS = 255
 CHUNK_BYTES = 1 << 18
 CHUNKS_AT_ONCE = 8
+DELETE_FILES = 100
 UNSENT_FOR = timedelta(days=7)
 GONE = "There is no such file. One that is not sent is kept for a week."
 
@@ -227,19 +227,24 @@ def _write(
 
 
 def _delete_unheld(store: Store, keys: Sequence[int], stop: threading.Event | None) -> None:
-    for pk in keys:
-        with store.snapshot() as connection:
-            file_id = connection.scalar(sa.select(files.c.id).where(files.c.pk == pk, ~_IS_HELD))
-        if file_id is None:
-            continue
-        # By id, since SQLite gives a deleted row's key to the next file.
-        for first in itertools.count(0, CHUNKS_AT_ONCE):
-            if stop and stop.is_set():
-                return
-            ours = chunks.c.file == _key(file_id)
+    for first in range(0, len(keys), DELETE_FILES):
+        unheld = files.c.pk.in_(keys[first : first + DELETE_FILES]) & ~_IS_HELD
+        more = True
+        while more and not (stop and stop.is_set()):
             with store.background_transaction() as connection:
-                some = chunks.c.number < first + CHUNKS_AT_ONCE
-                connection.execute(sa.delete(chunks).where(ours, some))
-                if not connection.scalar(sa.select(sa.exists().where(ours))):
-                    connection.execute(sa.delete(files).where(files.c.id == file_id))
-                    break
+                more = _delete_some(connection, unheld)
+
+
+def _delete_some(connection: sa.Connection, which: sa.ColumnElement[bool]) -> bool:
+    """Part of a large file, or many small ones. Returns whether any may be left."""
+    sizes = sa.select(chunks.c.file, chunks.c.number, sa.func.length(chunks.c.data))
+    theirs = chunks.c.file.in_(sa.select(files.c.pk).where(which))
+    room, found = CHUNKS_AT_ONCE * CHUNK_BYTES, sizes.where(theirs).limit(DELETE_FILES)
+    rows = connection.execute(found).all()
+    for pk, number, size in rows:
+        if (room := room - size) < 0:
+            break
+        connection.execute(sa.delete(chunks).where(chunks.c.file == pk, chunks.c.number == number))
+    emptied = ~sa.exists().where(chunks.c.file == files.c.pk)
+    connection.execute(sa.delete(files).where(which, emptied))
+    return room < 0 or len(rows) == DELETE_FILES

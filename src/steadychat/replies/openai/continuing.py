@@ -25,7 +25,7 @@ _MAY_REOPEN = re.compile(r"\s*(`{1,2}|```\w*)\Z")
 
 
 class Continuation:
-    """Passes a new reply's chunks through as they are."""
+    """Joins what the model writes to the reply so far. With none, it changes nothing."""
 
     def __init__(self, reply: tuple[Part, ...], room: int) -> None:
         """`room` is how many bytes of the reply so far the model can be sent."""
