@@ -30,10 +30,11 @@ class Actions:
         self._menu, self._comment = find("#message-menu"), find("#comment")
         self._opener: Any = None
         """The button that the menu belongs to."""
+        self._opener_y = 0.0
         self._rated = "", ""
         """The message and the rating that the comment belongs to."""
         self._forking = False
-        page.thread.view.moved.connect(lambda: self._menu.togglePopover(False))
+        page.thread.view.moved.connect(self._scrolled)
         controls.on(
             {
                 "refresh-changed": refresher.heard,
@@ -56,11 +57,17 @@ class Actions:
         if self._menu.matches(":popover-open") and button.isSameNode(self._opener):
             self._menu.hidePopover()
             return
-        self._opener = button
+        self._opener, self._opener_y = button, self._page.thread.scroller.y_of(button)
         for item in find_all("button", self._menu):
             item.hidden = item.value not in button.value.split()
         _show_beside(self._menu, button)
         focus(find("button:not([hidden])", self._menu))
+
+    def _scrolled(self) -> None:
+        """A scroll from before the menu opened may be reported after, and must not close it."""
+        if self._menu.matches(":popover-open"):
+            drift = abs(self._page.thread.scroller.y_of(self._opener) - self._opener_y)
+            self._menu.togglePopover(drift < MARGIN)
 
     def _choose(self, item: Any) -> None:
         self._menu.togglePopover(False)
