@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from steadychat.events import ToolCall, ToolResult
+from steadychat.parts_json import encode
 from steadychat.replies import heartbeat
-from steadychat.store import running_replies, states
+from steadychat.store import history, interactions, running_replies, states
 from tests.server.clients import Api, eventually
+from tests.store.helpers import seed
 
 ASK = ToolCall("c", "send", {"to": "ann"}, needs_approval=True, metadata={"checkpoint": 7})
 OTHER = ToolCall("d", "send", {"to": "bob"}, needs_approval=True)
@@ -160,3 +162,25 @@ def test_a_waiting_reply_outlasts_a_killed_process(launch, db, store):
     reply = api.reply(session)
     assert (reply["id"], reply["content"], reply["status"]) == (reply_id, "Sending.", "complete")
     assert reply["parts"][1]["output"] == [{"c": True}, 7]
+
+
+def test_a_call_is_never_handed_to_another_model(launch):
+    chat, api = launch({"Old": lambda turn: [ASK]})
+    api.say(session := api.new())
+    eventually(lambda: waiting(chat._services.store, session))
+    _, redeployed = launch({"New": lambda turn: ["Wrong"]})
+    assert answer(redeployed, session, True) == 409
+    assert waiting(chat._services.store, session)
+
+
+def test_an_approved_step_fails_if_its_process_dies(store):
+    with store.writing("ann", session := seed(store, 1)) as conversation:
+        reply_id = running_replies.begin(conversation)
+        interactions.wait(conversation, running_replies.current(conversation), [encode(ASK)])
+        interactions.answer(conversation, "c", True)
+    missed = {}
+    for _ in range(heartbeat.MISSED_BEATS + 1):
+        missed = heartbeat.check(store, [], missed)
+    with store.reading("ann", session) as conversation:
+        [step] = history.one(conversation, reply_id).parts
+    assert (step.state, step.approved) == ("failed", True)

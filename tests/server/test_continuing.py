@@ -7,10 +7,9 @@ import sqlalchemy as sa
 
 from steadychat.events import ToolCall, ToolResult
 from steadychat.parts import TextPart
-from steadychat.parts_json import encode
 from steadychat.replies import heartbeat
 from steadychat.replies.responder import LengthLimit
-from steadychat.store import continuing, cuts, history, running_replies
+from steadychat.store import cuts, history, interactions, running_replies
 from steadychat.store.open_conversation import size_of
 from steadychat.store.schema import messages
 from tests.store import helpers
@@ -93,11 +92,9 @@ def test_what_is_posted_meanwhile_stays_after_it(api, session, model, reply, cut
 
 
 def go_on(conversation):
-    last = conversation.tail()
-    parts = history.one(conversation, last.id).parts
-    continuing.set_aside(conversation, last)
-    run = running_replies.begin(conversation, again=last.id)
-    running_replies.save(conversation.connection, {run: [*map(encode, parts), ("text", " more")]})
+    _, start = interactions.go_on(conversation, None, None)
+    run = running_replies.current(conversation).run
+    running_replies.save(conversation.connection, {run: [*start.chunks, ("text", " more")]})
     return run
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from steadychat.model import ChatError, Conflict, Message, NewMessage, Role
+from steadychat.model import ChatError, Message, NewMessage, Role
 from steadychat.parts import FilePart, Part, TextPart, plain
 from steadychat.store import OpenConversation, cuts, files, history, running_replies
 from steadychat.store.open_conversation import clean
@@ -35,17 +35,10 @@ def post(
     if all(isinstance(part, TextPart) and not part.text.strip() for part in parts):
         raise ChatError("The message is empty.")
     if role == "user":
-        require_no_reply(conversation)
+        running_replies.require_none(conversation)
     message = NewMessage(role, parts=parts)
     [message_id] = conversation.append([message], client_id=client_id)
     return history.one(conversation, message_id), True
-
-
-def require_no_reply(conversation: OpenConversation) -> None:
-    if reply := running_replies.current(conversation):
-        if reply.run is None:
-            raise Conflict("A reply is waiting for approval. Answer it or stop it.")
-        raise Conflict("A reply is still running. Wait for it or stop it.")
 
 
 def file_part(file: files.StoredFile) -> FilePart:

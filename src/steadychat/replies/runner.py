@@ -19,23 +19,22 @@ from steadychat.model import (
     TooMany,
     Unavailable,
 )
-from steadychat.parts import Part
-from steadychat.parts_json import StoredChunk, encode
+from steadychat.parts_json import StoredChunk
 from steadychat.replies import turns
 from steadychat.replies.heartbeat import INTERRUPTED, RunningReply
-from steadychat.replies.posting import post, require_no_reply
+from steadychat.replies.posting import post
 from steadychat.replies.responder import Responder
 from steadychat.replies.runs import Run
 from steadychat.replies.summariser import Summariser
 from steadychat.store import (
     OpenConversation,
     Store,
-    continuing,
     history,
     interactions,
     running_replies,
     workers,
 )
+from steadychat.store.interactions import Start
 
 T = TypeVar("T")
 
@@ -87,8 +86,7 @@ class Replies:
                 if not new or role != "user":
                     return message, None
                 running_replies.begin(conversation, self._offered(model))
-                self._require_room(conversation)
-                run = self._prepare(conversation, budget, message.id)
+                run = self._admit(conversation, budget, Start(message.id))
                 return history.one(conversation, message.id), run  # It may be marked shortened.
 
         async def begin() -> Message:
@@ -106,10 +104,8 @@ class Replies:
 
         def write(budget: Budget) -> tuple[str, Run | None]:
             with self.interrupting(owner, session_id) as conversation:
-                reply_id = interactions.answer(conversation, call_id, approved, message_id)
-                if run := self._resume(conversation, budget):
-                    self._require_room(conversation)
-                return reply_id, run
+                reply_id, start = interactions.answer(conversation, call_id, approved, message_id)
+                return reply_id, self._admit(conversation, budget, start) if start else None
 
         return await self._shielded(self._launch(write, await self.last_budget(owner, session_id)))
 
@@ -118,21 +114,9 @@ class Replies:
 
         def write(budget: Budget) -> tuple[str, Run]:
             with self._store.writing(owner, session_id) as conversation:
-                require_no_reply(conversation)
-                last = conversation.tail()
-                if message_id is not None:
-                    conversation.find(message_id)
-                if last is None or last.role != "assistant" or message_id not in (None, last.id):
-                    raise Conflict("Only a reply that ends the conversation can be continued.")
-                parts = history.one(conversation, last.id, whole=True).parts
-                continuing.set_aside(conversation, last)
-                run = running_replies.begin(conversation, self._offered(last.model), last.id)
-                self._require_room(conversation)
-                chunks = [encode(part) for part in parts]
-                running_replies.save(conversation.connection, {run: chunks})
-                before = conversation.tail()
-                question_id = before.id if before and before.role == "user" else None
-                return last.id, self._prepare(conversation, budget, question_id, chunks, parts)
+                model = self._offered(last.model if (last := conversation.tail()) else None)
+                reply_id, start = interactions.go_on(conversation, message_id, model)
+                return reply_id, self._admit(conversation, budget, start)
 
         return await self._shielded(self._launch(write, await self.last_budget(owner, session_id)))
 
@@ -187,11 +171,6 @@ class Replies:
         """A caller that is cancelled in mid-write must not leave a reply with no task."""
         return await asyncio.shield(self._spawn(work))
 
-    def _require_room(self, conversation: OpenConversation) -> None:
-        """After a run has been written, so that a refusal takes it back."""
-        if running_replies.count_for_owner(conversation) > self._limit:
-            raise TooMany(f"You already have {self._limit} replies running.")
-
     def _offered(self, model: str | None) -> str | None:
         return model if model in self._responders else self._default
 
@@ -205,44 +184,26 @@ class Replies:
 
         return await self.budget(session_id, await workers.read(read))
 
-    def _resume(self, conversation: OpenConversation, budget: Budget) -> Run | None:
-        reply = running_replies.current(conversation)
-        if reply is None or (resumed := interactions.resume(conversation, reply)) is None:
-            return None
-        if reply.model and self._default and reply.model not in self._responders:
-            raise Conflict(f"The model {reply.model!r} is no longer offered. Stop this reply.")
-        question_id = history.latest_question(conversation)
-        return self._prepare(conversation, budget, question_id, *resumed)
+    def _admit(self, conversation: OpenConversation, budget: Budget, start: Start) -> Run:
+        """The run is already written and counted, and a refusal takes it back."""
+        if running_replies.count_for_owner(conversation) > self._limit:
+            raise TooMany(f"You already have {self._limit} replies running.")
+        return self._prepare(conversation, budget, start)
 
-    def _prepare(
-        self,
-        conversation: OpenConversation,
-        budget: Budget,
-        question_id: str | None,
-        chunks: Sequence[StoredChunk] = (),
-        parts: tuple[Part, ...] = (),
-        approvals: Mapping[str, bool] | None = None,
-    ) -> Run:
+    def _prepare(self, conversation: OpenConversation, budget: Budget, start: Start) -> Run:
         """In the transaction that begins the run, before a cut or a post can change its context."""
         row, store = running_replies.current(conversation), self._store
         assert row is not None
-        model = self._offered(row.model)
-        prepared = turns.prepare(
-            store, conversation, budget, question_id, model, parts, approvals or {}
+        if row.model and self._default and row.model not in self._responders:
+            raise Conflict(f"The model {row.model!r} is no longer offered. Stop this reply.")
+        model, (question_id, chunks, parts, approvals) = self._offered(row.model), start
+        turn = turns.prepare(
+            store, conversation, budget, question_id, model, parts, dict(approvals)
         )
-        turn = prepared.turn
-        reply = RunningReply(row.id, turn.user, turn.session_id, row.run, list(chunks))
-        respond = self._responders[model]
-        return Run(
-            store,
-            reply,
-            respond,
-            prepared,
-            question_id,
-            self._budget,
-            self._summariser,
-            self._recall,
-        )
+        owner, session_id = conversation.row.owner, conversation.row.id
+        reply = RunningReply(row.id, owner, session_id, row.run, list(chunks))
+        shared = self._budget, self._summariser, self._recall
+        return Run(store, reply, self._responders[model], turn, question_id, *shared)
 
     async def _launch(self, write: Callable[[Budget], tuple[T, Run | None]], budget: Budget) -> T:
         result, run = await workers.write(write, budget)
@@ -285,8 +246,9 @@ class Replies:
         with suppress(NotFound), self._store.writing(reply.owner, reply.session_id) as conversation:
             row = running_replies.current(conversation, lock=True)
             if row and row.run == reply.run:
-                if reason is None and interactions.wait(conversation, row, reply.chunks):
-                    return None, self._resume(conversation, budget)
+                if reason is None and interactions.needs_approval(reply.chunks):
+                    start = interactions.wait(conversation, row, reply.chunks)
+                    return None, self._prepare(conversation, budget, start) if start else None
                 status: Outcome = "complete" if reason is None else "failed"
                 running_replies.end(conversation, reply.id, status, reason, reply.chunks)
         return None, None

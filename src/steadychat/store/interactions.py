@@ -1,6 +1,6 @@
-"""What a reader does to one part of a reply: opens a step, answers it, or saves a widget."""
+"""What a reader does to a reply: opens or answers a step, continues it, or saves a widget."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -9,12 +9,20 @@ from steadychat.events import Approval, Json, WidgetState
 from steadychat.model import ChatError, Conflict, NotFound, TooLarge
 from steadychat.parts import Event, Part, PartError, Parts, ToolPart, waiting_calls
 from steadychat.parts_json import StoredChunk, decode, dumps, encode
-from steadychat.store import bodies, running_replies
-from steadychat.store.history import with_text
+from steadychat.store import bodies, continuing, history, running_replies
 from steadychat.store.open_conversation import OpenConversation, Row, new_id
 from steadychat.store.schema import messages, reader_events
 
 MAX_STATE_BYTES = 100_000
+
+
+class Start(NamedTuple):
+    """What a run begins with."""
+
+    question_id: str | None
+    chunks: Sequence[StoredChunk] = ()
+    parts: tuple[Part, ...] = ()
+    approvals: Mapping[str, bool] = {}
 
 
 def step(
@@ -35,18 +43,21 @@ def step(
 
 def answer(
     conversation: OpenConversation, call_id: str, approved: bool, message_id: str | None = None
-) -> str:
-    """Records an answer, unless it has been given already. Returns the reply's id."""
+) -> tuple[str, Start | None]:
+    """Records an answer, unless it has been given already.
+
+    Returns the reply's id, and its new run if this was the last answer that it waited for.
+    """
     reply = running_replies.current(conversation, lock=True)
     if reply and message_id in (None, reply.id):
-        reply_id: str = reply.id
-        index, call = _step(_running(conversation, reply_id), call_id)
+        reply_id, chunks = reply.id, running_replies.chunks(conversation, reply.id)
+        index, call = _step(Parts(map(decode, chunks)), call_id)
         given = _answers(conversation, reply_id).get(call_id, call.approved)
         if given is None and call.state == "needs_approval":
             _note(conversation, reply_id, index, event := Approval(call_id, approved))
-            if reply.run is None:  # Otherwise its task has yet to end, and `wait` adds it.
-                running_replies.extend(conversation, reply, [encode(event)])
-            return reply_id
+            if reply.run is not None:  # Its task has yet to end, and `wait` will add the answer.
+                return reply_id, None
+            return reply_id, _wait_or_resume(conversation, reply, [*chunks, encode(event)])
     else:
         row = conversation.find(message_id) if message_id else conversation.tail()
         if row is None:
@@ -58,40 +69,51 @@ def answer(
         raise Conflict(
             "That step was already approved." if given else "That step was already denied."
         )
-    return reply_id
+    return reply_id, None
 
 
-def wait(conversation: OpenConversation, reply: Row, whole: Sequence[StoredChunk]) -> bool:
-    """Leaves a locked reply waiting, if its run has ended with a call that needs approval."""
-    about_steps = (
-        chunk for chunk in whole if chunk[0] in ("call", "result", "approval", "tool_part")
-    )
-    if not waiting_calls(Parts(map(decode, about_steps))):
-        return False
+def needs_approval(chunks: Iterable[StoredChunk]) -> bool:
+    steps = (chunk for chunk in chunks if chunk[0] in ("call", "result", "approval", "tool_part"))
+    return bool(waiting_calls(Parts(map(decode, steps))))
+
+
+def wait(conversation: OpenConversation, reply: Row, chunks: Sequence[StoredChunk]) -> Start | None:
+    """Ends the run of a locked reply. It gets a new one if the reader has answered already."""
     early = running_replies.reader_chunks(conversation, reply.id, "approval")
-    running_replies.extend(conversation, reply, [*whole[reply.saved :], *early])
-    running_replies.set_columns(conversation, run=None)
-    return True
+    return _wait_or_resume(conversation, reply, [*chunks, *early])
 
 
-class Resumed(NamedTuple):
-    chunks: list[StoredChunk]
-    parts: tuple[Part, ...]
-    approvals: dict[str, bool]
-
-
-def resume(conversation: OpenConversation, reply: Row) -> Resumed | None:
-    """Gives a waiting reply a new run, once all its calls are answered."""
-    if reply.run is not None:
+def _wait_or_resume(
+    conversation: OpenConversation, reply: Row, chunks: list[StoredChunk]
+) -> Start | None:
+    if needs_approval(chunks):
+        running_replies.hand_over(conversation, reply, chunks, run=None)
         return None
-    chunks = running_replies.chunks(conversation, reply.id)
-    if waiting_calls(parts := running_replies.parts(conversation, chunks)):
-        return None
-    resumed = Resumed(chunks, tuple(parts), _answers(conversation, reply.id))
+    running_replies.hand_over(conversation, reply, chunks, run=new_id())
+    approvals = _answers(conversation, reply.id)
     spent = (reader_events.c.reply == reply.id) & (reader_events.c.kind == "approval")
     conversation.connection.execute(sa.delete(reader_events).where(spent))
-    running_replies.set_columns(conversation, run=new_id(), heartbeat=reply.heartbeat + 1)
-    return resumed
+    parts = tuple(running_replies.parts(conversation, chunks))
+    return Start(history.latest_question(conversation), chunks, parts, approvals)
+
+
+def go_on(
+    conversation: OpenConversation, message_id: str | None, model: str | None
+) -> tuple[str, Start]:
+    """Makes the last reply run again. Returns its id too."""
+    running_replies.require_none(conversation)
+    last = conversation.tail()
+    if message_id is not None:
+        conversation.find(message_id)
+    if last is None or last.role != "assistant" or message_id not in (None, last.id):
+        raise Conflict("Only a reply that ends the conversation can be continued.")
+    parts = history.one(conversation, last.id, whole=True).parts
+    chunks = [encode(part) for part in parts]
+    continuing.set_aside(conversation, last)
+    run = running_replies.begin(conversation, model, again=last.id)
+    running_replies.save(conversation.connection, {run: chunks})
+    before = conversation.tail()
+    return last.id, Start(before.id if before and before.role == "user" else None, chunks, parts)
 
 
 def save_widget(
@@ -132,7 +154,7 @@ def _running(conversation: OpenConversation, reply_id: str) -> Parts:
 
 
 def _stored(conversation: OpenConversation, row: Row) -> Parts:
-    query = with_text(*bodies.COLUMNS).where(messages.c.pk == row.pk)
+    query = history.with_text(*bodies.COLUMNS).where(messages.c.pk == row.pk)
     return Parts(bodies.parts_of(conversation.connection.execute(query).one()))
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from steadychat.events import WidgetState
-from steadychat.model import NewMessage, Outcome
+from steadychat.model import Conflict, NewMessage, Outcome
 from steadychat.parts import (
     Part,
     Parts,
@@ -55,6 +55,13 @@ def running(conversation: OpenConversation) -> str | None:
     return reply.id if reply else None
 
 
+def require_none(conversation: OpenConversation) -> None:
+    if reply := current(conversation):
+        if reply.run is None:
+            raise Conflict("A reply is waiting for approval. Answer it or stop it.")
+        raise Conflict("A reply is still running. Wait for it or stop it.")
+
+
 def count_for_owner(conversation: OpenConversation) -> int:
     """Without those that wait."""
     connection, owner = conversation.connection, conversation.row.owner
@@ -76,17 +83,17 @@ def begin(
     return run
 
 
-def extend(conversation: OpenConversation, reply: Row, gain: Sequence[StoredChunk]) -> None:
-    """Adds chunks to a reply that the caller has locked."""
-    if gain:
+def hand_over(
+    conversation: OpenConversation, reply: Row, whole: Sequence[StoredChunk], run: str | None
+) -> None:
+    """Saves a reply that the caller has locked, and gives it to a new run, or to none."""
+    if gain := whole[reply.saved :]:
         saved = {"reply": reply.id, "start": reply.saved, "chunks": gain}
         conversation.connection.execute(sa.insert(reply_chunks), saved)
-        set_columns(conversation, saved=reply.saved + len(gain))
-
-
-def set_columns(conversation: OpenConversation, **values: object) -> None:
-    mine = running_replies.c.conversation == conversation.row.pk
-    conversation.connection.execute(sa.update(running_replies).where(mine).values(values))
+    change = sa.update(running_replies).where(running_replies.c.id == reply.id)
+    conversation.connection.execute(
+        change.values(saved=len(whole), run=run, heartbeat=reply.heartbeat + 1)
+    )
 
 
 def save(
