@@ -1,12 +1,55 @@
-"""The list of conversations in groups, by how many days ago each was last active."""
+"""Days as the reader has them: when a message was written, and the conversations by their age."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, date, datetime
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
-from steadychat.model import Conversation
+import babel
+from babel.dates import format_date, format_time
+
+from steadychat.model import Conversation, Message
+from steadychat.server.locale import Locale
 
 GROUPS = ((0, "today"), (1, "yesterday"), (7, "week"), (30, "month"))
+
+
+class When(NamedTuple):
+    iso: str
+    day: str
+    """Never "Today", which a page that stays open would make untrue."""
+    time: str
+    opens_day: bool
+    """The message before it was written on another day, or there is none."""
+
+
+def when(message: Message, locale: Locale) -> When:
+    at, previous = _local(message.created_at, locale), message.previous_at
+    return When(
+        at.isoformat(timespec="minutes"),
+        _day(at.date(), locale.language),
+        format_time(at.time(), "short", locale=_conventions(locale.language)),
+        previous is None or _local(previous, locale).date() != at.date(),
+    )
+
+
+def _local(at: datetime, locale: Locale) -> datetime:
+    """An import can bring the year 1 or 9999, which a zone may shift out of the calendar."""
+    return at.astimezone(locale.zone if 1 < at.year < 9999 else UTC)
+
+
+@lru_cache(1024)
+def _day(day: date, language: str) -> str:
+    return format_date(day, "full", _conventions(language))
+
+
+@lru_cache(64)
+def _conventions(language: str) -> babel.Locale:
+    try:
+        return babel.Locale.parse(language.replace("-", "_"))
+    except (ValueError, babel.UnknownLocaleError):  # A team may name a language of its own.
+        return babel.Locale("en")
 
 
 def grouped(

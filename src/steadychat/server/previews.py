@@ -1,13 +1,15 @@
-"""A search hit as it is listed: a line of plain text around its best match."""
+"""Search hits as they are listed: each a line of plain text around its best match."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from steadychat.images import without_image_data
-from steadychat.model import Role
+from steadychat.model import ChatError, Role
 from steadychat.render import plain_text
+from steadychat.store import Store
 from steadychat.store.folding import Span
-from steadychat.store.search.hits import Hit
-from steadychat.store.search.query import Query
+from steadychat.store.search.hits import Hit, Search
+from steadychat.store.search.query import MAX_QUERY_CHARACTERS, Query
 
 LEAD, TRAIL = 50, 110
 RENDERED_CHARACTERS = 2000
@@ -26,6 +28,37 @@ class PreviewedHit:
     """Where the best match lies in `preview`."""
     matches: int
     """How many the message has."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    items: list[PreviewedHit]
+    next_cursor: str | None
+    total: int
+    """How many messages match."""
+    total_is_exact: bool
+    """False if there are more than `total`, where counting stopped."""
+
+
+def search(
+    store: Store,
+    user: str,
+    q: str,
+    session_id: str | None = None,
+    limit: int = 20,
+    before: str | None = None,
+    oldest_first: bool = False,
+) -> Found:
+    """A page of the hits in one conversation, or in all of the user's."""
+    if len(q) > MAX_QUERY_CHARACTERS:
+        raise ChatError(f"A query may have {MAX_QUERY_CHARACTERS} characters at most.")
+    query = Query(q)
+    with ExitStack() as stack:
+        within = None if session_id is None else stack.enter_context(store.reading(user, session_id))
+        connection = within.connection if within else stack.enter_context(store.snapshot())
+        asked = Search(connection, user, query, within)
+        hits, count = asked.page(limit, before, oldest_first=oldest_first), asked.count
+    return Found([previewed(hit, query) for hit in hits.items], hits.next_cursor, *count)
 
 
 def previewed(hit: Hit, query: Query) -> PreviewedHit:

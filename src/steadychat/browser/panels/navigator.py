@@ -3,14 +3,41 @@
 from typing import Any
 
 from steadychat.browser.page import Page
-from steadychat.browser.platform import controls
-from steadychat.browser.platform.dom import bridge, find, listen, state
+from steadychat.browser.platform import controls, storage
+from steadychat.browser.platform.dom import bridge, find, find_all, listen, state
 from steadychat.browser.platform.pane import Pane
 from steadychat.core.anchor import WHOLE
 from steadychat.core.items import NEWER, OLDER, Change, Held, Item, read_page
 from steadychat.core.protocol import MessageFrame, StateFrame
 from steadychat.core.scroll import offset_to_centre
 from steadychat.core.window import Window
+
+TAB = "tab"
+
+
+def show_tab(panel_id: str) -> None:
+    """The next page opens with the same one."""
+    for index, tab in enumerate(find_all('#questions [role="tab"]')):
+        name = tab.getAttribute("aria-controls")
+        tab.setAttribute("aria-selected", "true" if name == panel_id else "false")
+        find("#" + name).hidden = name != panel_id
+        if name == panel_id:
+            storage.write(TAB, "", name if index else "")
+
+
+def centred(pane: Pane, row: Any) -> float:
+    """The offset that brings a row to the middle of its list."""
+    y = pane.scroller.offset_at(bridge.top(row, WHOLE))
+    return offset_to_centre(y, pane.scroller.measure()) if y == y else 0  # NaN in a closed sheet.
+
+
+def ask_for_page(pane: Pane, edge: str) -> None:
+    """Only the reader asks for pages here, even when the list does not fill its panel."""
+    window = pane.window
+    if window.edge_state(edge) == "more" and not window.in_flight:
+        window.approach(edge)
+        pane.update()
+        window.approach(edge, False)
 
 
 class Entries:
@@ -33,7 +60,7 @@ class Entries:
 
 class Navigator:
     def __init__(self, page: Page) -> None:
-        panel, first = find("[data-turn-nav]"), read_page(state["questions"])
+        panel, first = find("#question-list"), read_page(state["questions"])
         length = state["conversation"]["questions"]
         sizes = state["turn_page_size"], state["turn_max"]
         self._window = Window(first, length, *sizes, following=first.newer_cursor is None)
@@ -48,8 +75,8 @@ class Navigator:
         self._marked: Any = None
         self.pane.changing.connect(self._show_mark)
         self.pane.changed.connect(self._changed)
-        self.pane.view.reached.connect(self._reached)
-        listen(panel, "toggle", lambda _: self._reveal())
+        self.pane.view.reached.connect(lambda edge: ask_for_page(self.pane, edge))
+        listen(find("#questions"), "toggle", lambda _: self._reveal())
         page.channel.on("state", self._state)
         page.channel.on("message", self._message)
         page.channel.reconnected.connect(self.pane.retry)
@@ -59,20 +86,25 @@ class Navigator:
         thread.landed.connect(self._landed)
         controls.on(
             {
-                "earlier-turns": lambda _: self._reached(OLDER),
-                "later-turns": lambda _: self._reached(NEWER),
+                "earlier-turns": lambda _: ask_for_page(self.pane, OLDER),
+                "later-turns": lambda _: ask_for_page(self.pane, NEWER),
                 "next-question": self._to_next,
+                "show-questions": self._show,
             }
         )
         self._landed()
+        if storage.read(TAB, ""):
+            controls.act("show-outline", None)
 
     def held(self) -> Held:
         return Held(self.pane.near(0))
 
     def landing(self, item_id: str) -> float:
-        scroller = self.pane.scroller
-        y = scroller.offset_at(bridge.top(self._entries.row(item_id), WHOLE))
-        return offset_to_centre(y, scroller.measure()) if y == y else 0  # NaN in a closed sheet.
+        return centred(self.pane, self._entries.row(item_id))
+
+    def _show(self, _: object) -> None:
+        show_tab("question-list")
+        self._reveal()
 
     def _state(self, frame: StateFrame, _: object) -> None:
         if frame["revision"] > self._window.revision:
@@ -85,14 +117,6 @@ class Navigator:
             question = Item(message_id, turn, cursor, turn)
             self.pane.update(self._window.arrived(question, frame["revision"], self.held()), markup)
             self._reveal()
-
-    def _reached(self, edge: str) -> None:
-        """Only the reader asks for pages here, even when the list does not fill its panel."""
-        window = self._window
-        if window.edge_state(edge) == "more" and not window.in_flight:
-            window.approach(edge)
-            self.pane.update()
-            window.approach(edge, False)
 
     def _to_next(self, _: object) -> None:
         if self._current < self._window.length:

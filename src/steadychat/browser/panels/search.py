@@ -1,10 +1,13 @@
 """The search dialog. A hit is a link to the page opened at its match."""
 
+import json
 from typing import Any
+
+import js
 
 from steadychat.browser.page import Page
 from steadychat.browser.panels.dialog import Dialog
-from steadychat.browser.platform import api, controls
+from steadychat.browser.platform import api, controls, storage
 from steadychat.browser.platform.dom import (
     Timer,
     as_list,
@@ -18,6 +21,8 @@ from steadychat.browser.platform.dom import (
 from steadychat.core import keys
 
 TYPING_MS = 120
+PAGE_SIZE = 20
+KEPT = "search"
 STEPS = {"ArrowDown": 1, "ArrowUp": -1}
 
 
@@ -28,12 +33,14 @@ def start(page: Page) -> None:
 class Search(Dialog):
     def __init__(self) -> None:
         super().__init__("search")
-        self._field, self._everywhere = find_all("input", self.element)
+        self._field, self._everywhere, self._oldest_first = find_all("input", self.element)
+        self._count = find("output", self.element)
         self._hits = find("ul", self.element)
         self._asked = 0
         self._typing = Timer(self.ask)
         listen(self.element, "input", lambda _: self._typing.start(TYPING_MS))
         listen(self.element, "keydown", self._pressed, passive=False)
+        listen(self._hits, "click", self._chosen, passive=False)
         controls.on(
             {
                 "open-search": lambda _: self._open(),
@@ -41,12 +48,27 @@ class Search(Dialog):
                 "more-hits": self.ask,
             }
         )
-        self._typing.start(TYPING_MS)  # For what was typed while this module was on its way.
+        kept = storage.read(KEPT, "", storage.THIS_TAB)
+        if kept and not self._field.value:  # Something may have been typed while this was fetched.
+            self._field.value, self._everywhere.checked, self._oldest_first.checked = json.loads(kept)
+            self._field.select()
+        self._typing.start(TYPING_MS)
 
     def _open(self) -> None:
         if not self.element.open:
             self.show()
             self._field.select()
+            if self._hits.childElementCount <= PAGE_SIZE + 1:  # Further pages keep their place.
+                self.ask()
+
+    def _chosen(self, event: Any) -> None:
+        """A hit in this conversation needs no page load."""
+        link = event.target.closest("a")
+        here = link and link.pathname == js.location.pathname
+        if here and not (event.ctrlKey or event.metaKey or event.shiftKey):
+            event.preventDefault()
+            self.element.close()
+            controls.act("go-to-match", link.search)
 
     def ask(self, more: Any = None, open_first: bool = False) -> None:
         self._typing.cancel()
@@ -59,6 +81,7 @@ class Search(Dialog):
                 more.parentElement.remove()
             else:
                 self._hits.replaceChildren()
+            self._count.textContent = response.data["count"]
             count = self._hits.childElementCount
             self._hits.append(*as_list(bridge.parse(response.markup, "rows").children))
             first = find(f"li:nth-child({count + 1}) > a", self._hits)
@@ -67,10 +90,15 @@ class Search(Dialog):
             elif first and open_first:
                 first.click()
 
+        query = bridge.value(self._field)
+        everywhere, oldest_first = self._everywhere.checked, self._oldest_first.checked
+        storage.write(KEPT, "", json.dumps([query, everywhere, oldest_first]), storage.THIS_TAB)
         address = api.url(
             "search",
-            q=bridge.value(self._field),
-            session_id=None if self._everywhere.checked else api.SESSION,
+            q=query,
+            session_id=None if everywhere else api.SESSION,
+            order="oldest" if oldest_first else None,
+            limit=PAGE_SIZE,
             before=more.getAttribute("data-cursor") if more else None,
             view="page",
         )

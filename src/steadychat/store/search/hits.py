@@ -68,13 +68,11 @@ class Search:
         """Messages with the exact phrase, then the others, each in the order of storing."""
         order = "oldest" if oldest_first else "newest"
         first_rank, last_key = self._decode(cursor, order) if cursor is not None else (0, None)
-        # To find a rare word in order, PostgreSQL would walk every key. It cannot with "+ 0".
-        key = _KEY + 0 if self.count.is_exact else _KEY
         found: list[tuple[int, Row]] = []
         for rank, condition in enumerate(self._ranks()):
             if rank < first_rank or len(found) > limit:
                 continue
-            query = self._select(condition).order_by(key if oldest_first else key.desc())
+            query = self._select(condition).order_by(self._key if oldest_first else self._key.desc())
             if rank == first_rank and last_key is not None:
                 query = query.where(last_key < _KEY if oldest_first else last_key > _KEY)
             rows = self._connection.execute(query.limit(limit + 1 - len(found)))
@@ -87,6 +85,22 @@ class Search:
             characters += row.characters
             cursor = cursors.encode(order, rank, row.id)
         return Listing(self._hits(kept), cursor if len(kept) < len(found) else None)
+
+    def next_to(self, message: Row, *, backwards: bool = False) -> str | None:
+        """The id of the nearest hit after a message, or before it. Past the end, it starts over."""
+        if not self._query:
+            return None
+        every = self._select(index.holds(self._connection.dialect, self._scope, self._query.parts))
+        every = every.order_by(self._key.desc() if backwards else self._key).limit(1)
+        for query in (every.where(message.pk > _KEY if backwards else message.pk < _KEY), every):
+            if row := self._connection.execute(query).first():
+                return str(row.id)
+        return None
+
+    @property
+    def _key(self) -> sa.ColumnElement[int]:
+        """To find a rare word in order, PostgreSQL would walk every key. It cannot with "+ 0"."""
+        return _KEY + 0 if self.count.is_exact else _KEY
 
     def _ranks(self) -> list[sa.ColumnElement[bool]]:
         dialect, query = self._connection.dialect, self._query
