@@ -103,7 +103,7 @@ class OutlineTab:
         self._sought = None
 
     def _state(self, frame: StateFrame, _: object) -> None:
-        version = frame["length"], frame["revision"], frame["corrections"]
+        version = frame["length"], frame["revision"], frame["amended"]
         if version != self._version:
             self._version, self._stale = version, True
             self._follow()
