@@ -27,4 +27,4 @@ def test_search_counts_hits_and_matches_and_offers_the_oldest_first(api, session
     ]
     assert (found["total"], found["total_is_exact"]) == (3, True)
     lean = api.read("/search", q="mira", session_id=session, view="page")
-    assert (lean["total"], lean["markup"]["rows"].count("<mark>Mira</mark>")) == (3, 3)
+    assert (lean["count"], lean["markup"]["rows"].count("<mark>Mira</mark>")) == ("3 messages", 3)

@@ -6,4 +6,13 @@ from steadychat.render.question import question_to_html
 from steadychat.render.stream import Stream
 from steadychat.render.tree import Patch
 
-__all__ = ["Heading", "Patch", "Stream", "headings", "plain_text", "question_to_html", "sections", "to_html"]
+__all__ = [
+    "Heading",
+    "Patch",
+    "Stream",
+    "headings",
+    "plain_text",
+    "question_to_html",
+    "sections",
+    "to_html",
+]

@@ -12,7 +12,7 @@ from markupsafe import Markup as Safe
 from steadychat.core import keys, place
 from steadychat.core.protocol import Boot, Opening
 from steadychat.model import NotFound
-from steadychat.server import landing
+from steadychat.server import appearance, landing
 from steadychat.server.live import snapshot
 from steadychat.server.policy import policy
 from steadychat.server.settings import TURN_NAV_MAX, TURN_NAV_PAGE_SIZE
@@ -33,6 +33,7 @@ class Wishes:
     at: str = ""
     q: str = ""
     steadychat_sidebar: Annotated[str, Cookie()] = "open"
+    steadychat_appearance: Annotated[str, Cookie()] = ""
     steadychat_list: Annotated[str, Cookie()] = ""
 
 
@@ -120,6 +121,7 @@ def _page(visit: Visit, session_id: str, wishes: Wishes, embedded: bool) -> HTML
         reply=Safe(reply.html(now.widget_states) if reply else ""),
         listing=listing and markup.conversations(listing, session_id),
         sidebar=wishes.steadychat_sidebar != "closed",
+        appearance=appearance.read(wishes.steadychat_appearance),
     )
 
 

@@ -54,7 +54,9 @@ def search(
         raise ChatError(f"A query may have {MAX_QUERY_CHARACTERS} characters at most.")
     query = Query(q)
     with ExitStack() as stack:
-        within = None if session_id is None else stack.enter_context(store.reading(user, session_id))
+        within = (
+            None if session_id is None else stack.enter_context(store.reading(user, session_id))
+        )
         connection = within.connection if within else stack.enter_context(store.snapshot())
         asked = Search(connection, user, query, within)
         hits, count = asked.page(limit, before, oldest_first=oldest_first), asked.count

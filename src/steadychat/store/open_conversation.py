@@ -25,7 +25,7 @@ from steadychat.parts import (
     content_of,
     reasoning_of,
 )
-from steadychat.store import bodies, changes, schema
+from steadychat.store import bodies, changes, headings, schema
 from steadychat.store.folding import fold
 from steadychat.store.schema import LIVE, conversations, messages
 from steadychat.store.search import index
@@ -149,7 +149,7 @@ class OpenConversation:
         seq = max(self.row.last_seq, self.row.staged_to or 0)
         position, title = tail.position if tail else 0, self.row.title
         ids = ids or [new_id() for _ in batch]
-        rows, written = [], []
+        rows, written, outline = [], [], headings.Batch(tail)
         for message_id, message in zip(ids, batch, strict=True):
             body = Body.of(message.parts)
             seq, position, size = seq + 1, position + 1, size + body.size
@@ -173,6 +173,7 @@ class OpenConversation:
                     "created_at": message.created_at or now,
                     "client_id": client_id,
                     "model": message.model and clean(message.model),
+                    **outline.columns(message.role, body.content),
                 }
             )
             parent = seq
@@ -181,6 +182,7 @@ class OpenConversation:
         )
         keys = [pk for _, pk in sorted(inserted)]
         self._write(by_pk := dict(zip(keys, written, strict=True)))
+        outline.store(self.connection, keys)
         texts = [(pk, body.searchable) for pk, body in by_pk.items()]
         index.add(self.connection, self.row.owner, self.row.pk, texts)
         for pk, body in by_pk.items():
@@ -197,6 +199,7 @@ class OpenConversation:
         resize = sa.update(messages).where(messages.c.pk == row.pk)
         self.connection.execute(resize.values(characters=body.characters))
         self._write({row.pk: body})
+        headings.rewrite(self.connection, row, body.content)
         index.replace(self.connection, self.row.owner, self.row.pk, row.pk, body.searchable)
 
     def _write(self, written: Mapping[int, Body]) -> None:

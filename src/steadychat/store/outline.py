@@ -11,7 +11,7 @@ from steadychat.model import Conflict, Slice
 from steadychat.store import cursors
 from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import LIVE, messages
-from steadychat.store.schema.outline import HAS_HEADINGS, WORDS_WERE_CORRECTED, headings
+from steadychat.store.schema.outline import IS_LIVE_WITH_HEADINGS, IS_LIVE_AND_RECOUNTED, headings
 
 Spot = tuple[int, int]
 """A message's seq, and a heading's number in it."""
@@ -81,7 +81,7 @@ def _walk(
 ) -> list[Row]:
     """The headings after `spot`, or from `spot` backwards; the nearest first."""
     order = sa.desc if backwards else sa.asc
-    headed = sa.select(_M.pk).where(conversation.live, HAS_HEADINGS)
+    headed = sa.select(_M.pk).where(conversation.all, IS_LIVE_WITH_HEADINGS)
     headed = headed.where(_M.seq <= spot[0] if backwards else _M.seq >= spot[0])
     # One more, since the spot's own message may have no heading on this side.
     keys = conversation.connection.scalars(headed.order_by(order(_M.seq)).limit(limit + 1)).all()
@@ -121,7 +121,7 @@ def _entries(conversation: OpenConversation, rows: list[Row]) -> list[Entry]:
 
 def _closing(conversation: OpenConversation, last: Row, deepest: int) -> list[Row]:
     """Some headings after `last`, in order; among them, the first to close each level."""
-    later = sa.select(_M.pk).where(conversation.live, HAS_HEADINGS, _M.seq > last.seq)
+    later = sa.select(_M.pk).where(conversation.all, IS_LIVE_WITH_HEADINGS, _M.seq > last.seq)
     firsts = [
         later.where(_M.top_heading == level).order_by(_M.seq).limit(1).scalar_subquery()
         for level in range(1, deepest + 1)
@@ -138,7 +138,7 @@ def _corrected(conversation: OpenConversation, starts: list[tuple[int, int]]) ->
     """Each start, given with its message's seq, moved by the corrections since the first."""
     between = _M.seq.between(starts[0][0], starts[-1][0])
     query = sa.select(_M.seq, _M.corrected_words).order_by(_M.seq)
-    query = query.where(conversation.live, WORDS_WERE_CORRECTED, between)
+    query = query.where(conversation.all, IS_LIVE_AND_RECOUNTED, between)
     corrections = conversation.connection.execute(query).all()
     sums = [0, *itertools.accumulate(gained for _, gained in corrections)]
     return [

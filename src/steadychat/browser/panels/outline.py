@@ -136,14 +136,18 @@ class OutlineTab:
         index = first_below(layout, self._entries.lists[0], len(window.items), middle)
         item = window.items[min(index, len(window.items) - 1)]
         self._kept = item.id
-        self._pane.update(window.seek(named(item.id)[0], END if window.following else spot_of(item)))
+        self._pane.update(
+            window.seek(named(item.id)[0], END if window.following else spot_of(item))
+        )
 
     def _reading(self) -> tuple[str, tuple[int, int]]:
         thread, items = self._thread, self._thread.window.items
         if thread.window.following or not items:
             return "", END
         line = thread.scroller.screen_top() + READING_Y
-        item = items[min(first_below(layout, thread.bubbles.list, len(items), line), len(items) - 1)]
+        item = items[
+            min(first_below(layout, thread.bubbles.list, len(items), line), len(items) - 1)
+        ]
         headings = find_all(HEADINGS, thread.bubbles.row(item.id))
         passed = sum(1 for heading in headings if bridge.top(heading, WHOLE) < line)
         return item.id, (item.position, passed - 1)

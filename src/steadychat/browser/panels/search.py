@@ -50,7 +50,9 @@ class Search(Dialog):
         )
         kept = storage.read(KEPT, "", storage.THIS_TAB)
         if kept and not self._field.value:  # Something may have been typed while this was fetched.
-            self._field.value, self._everywhere.checked, self._oldest_first.checked = json.loads(kept)
+            self._field.value, self._everywhere.checked, self._oldest_first.checked = json.loads(
+                kept
+            )
             self._field.select()
         self._typing.start(TYPING_MS)
 

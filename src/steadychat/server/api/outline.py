@@ -26,7 +26,9 @@ def headings(
         page = outline.page(conversation, limit, before, after, around)
     if view:
         # Headings are not numbered here: see `core.outline`.
-        data = page_data(page, [(entry.id, 0, entry.cursor, entry.position) for entry in page.items])
+        data = page_data(
+            page, [(entry.id, 0, entry.cursor, entry.position) for entry in page.items]
+        )
         rows = {entry.id: str(visit.markup.fragments.heading(entry)) for entry in page.items}
         return Rows(data, rows).response()
     return run(session_id, page, page.items)

@@ -30,18 +30,19 @@ for column in [
 ]:
     messages.append_column(column)
 
-# Literal, because a partial index serves only queries that repeat its condition.
-HAS_HEADINGS = sa.text("top_heading > 0")
-WORDS_WERE_CORRECTED = sa.text("corrected_words <> 0")
+# Literal, because a partial index serves only queries that repeat its condition. With "cut = 0",
+# SQLite would prefer the index of all messages, and walk it.
+IS_LIVE_WITH_HEADINGS = sa.text("cut < 1 AND top_heading > 0")
+IS_LIVE_AND_RECOUNTED = sa.text("cut < 1 AND corrected_words <> 0")
 
 for name, columns, condition in [
-    ("steadychat_headed_in_order", ["seq"], HAS_HEADINGS),
-    ("steadychat_headed_by_level", ["top_heading", "seq"], HAS_HEADINGS),
-    ("steadychat_recounted_in_order", ["seq"], WORDS_WERE_CORRECTED),
+    ("steadychat_headed_in_order", ["seq"], IS_LIVE_WITH_HEADINGS),
+    ("steadychat_headed_by_level", ["top_heading", "seq"], IS_LIVE_WITH_HEADINGS),
+    ("steadychat_recounted_in_order", ["seq"], IS_LIVE_AND_RECOUNTED),
 ]:
     sa.Index(
         name,
-        *messages.c[("conversation", "cut", *columns)],
+        *messages.c[("conversation", *columns)],
         sqlite_where=condition,
         postgresql_where=condition,
     )

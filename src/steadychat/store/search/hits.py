@@ -7,10 +7,10 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from steadychat.model import Conflict, Listing, Role
-from steadychat.store import cursors
-from steadychat.store.history import PAGE_CHARACTERS, Select
+from steadychat.store import bodies, cursors
+from steadychat.store.history import PAGE_CHARACTERS, Select, with_text
 from steadychat.store.open_conversation import OpenConversation, Row
-from steadychat.store.schema import IS_VISIBLE, LIVE, bodies, conversations, messages
+from steadychat.store.schema import IS_VISIBLE, LIVE, conversations, messages
 from steadychat.store.search import index
 from steadychat.store.search.query import Query
 
@@ -30,6 +30,7 @@ class Hit:
     role: Role
     turn: int
     content: str
+    """All that it is found by."""
 
 
 class Count(NamedTuple):
@@ -72,7 +73,9 @@ class Search:
         for rank, condition in enumerate(self._ranks()):
             if rank < first_rank or len(found) > limit:
                 continue
-            query = self._select(condition).order_by(self._key if oldest_first else self._key.desc())
+            query = self._select(condition).order_by(
+                self._key if oldest_first else self._key.desc()
+            )
             if rank == first_rank and last_key is not None:
                 query = query.where(last_key < _KEY if oldest_first else last_key > _KEY)
             rows = self._connection.execute(query.limit(limit + 1 - len(found)))
@@ -117,9 +120,9 @@ class Search:
         )
 
     def _hits(self, rows: list[Row]) -> list[Hit]:
-        texts = sa.select(bodies.c.message, bodies.c.content)
-        texts = texts.where(bodies.c.message.in_([row.pk for row in rows]))
-        content = {row.message: row.content for row in self._connection.execute(texts)}
+        texts = with_text(*bodies.COLUMNS).where(messages.c.pk.in_([row.pk for row in rows]))
+        found = self._connection.execute(texts)
+        content = {row.pk: bodies.searchable(bodies.parts_of(row)) for row in found}
         return [Hit(r.id, r.session_id, r.title, r.role, r.turn, content[r.pk]) for r in rows]
 
     def _decode(self, cursor: str, order: str) -> tuple[int, int]:

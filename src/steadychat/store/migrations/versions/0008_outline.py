@@ -58,13 +58,15 @@ def upgrade() -> None:
     for name, columns, condition in INDEXES:
         op.execute(
             f"CREATE INDEX steadychat_{name}"
-            f" ON steadychat_messages (conversation, cut, {columns}) WHERE {condition}"
+            f" ON steadychat_messages (conversation, {columns}) WHERE cut < 1 AND {condition}"
         )
 
 
 def fill(connection: sa.Connection, headings: sa.Table) -> None:
     done, next_report = 0, time.monotonic() + REPORT_SECONDS
-    for conversation in connection.scalars(sa.text("SELECT pk FROM steadychat_conversations")).all():
+    for conversation in connection.scalars(
+        sa.text("SELECT pk FROM steadychat_conversations")
+    ).all():
         tree, totals = connection.execute(TREE, {"conversation": conversation}).all(), {0: 0}
         for start in range(0, len(tree), BATCH_MESSAGES):
             batch, counts, rows = tree[start : start + BATCH_MESSAGES], [], []
