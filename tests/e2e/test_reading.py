@@ -42,7 +42,7 @@ def test_the_outline_jumps_to_a_heading_and_marks_the_chapter_being_read(new_tab
     tab.page.keyboard.press("Home")
     expect(entries.first).to_have_text("Chapter 1")
     for last in (60, 90, 120):
-        tab.action("later-headings").dispatch_event("click")
+        tab.page.locator("#outline .turns").evaluate("list => list.scrollTo(0, 1e6)")
         expect(entries.last).to_have_text(f"Scene {last}")
     assert entries.count() <= 120
     tab.page.go_back()
@@ -194,7 +194,7 @@ def test_appearance_holds_the_line_scales_the_theme_and_is_in_the_first_paint(ne
     )
     top = "range => range.getClientRects()[0].top"
     before = paragraph.evaluate(top)
-    tab.action("open-appearance").click()
+    tab.header_action("open-appearance")
     prose = tab.page.locator("[data-role=assistant] > .prose").last
     for choice in ("Larger", "Mono", "Wide", "Dark"):
         tab.page.get_by_label(choice, exact=True).check()

@@ -53,6 +53,8 @@ def start(extension: Any) -> None:
         controls.act("resume-corrections", None)
     if storage.read(storage.IMPORTING, "") and not state["embedded"]:
         features.start("panels.importing")  # An earlier page began an import.
+    if travel.address and travel.address.search:
+        features.start("panels.matches")
     if state["missed"]:
         notify(t("message_gone"))
     elif state["opening"] and document.activeElement.matches("body"):

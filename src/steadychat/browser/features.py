@@ -20,6 +20,9 @@ ACTIONS = {
     "panels.conversations": "new page-list filter-list refresh-list",
     "panels.manage": "open-manage rename delete print",
     "panels.search": "open-search search",
+    "panels.matches": "go-to-match",
+    "panels.outline": "show-outline",
+    "panels.appearance": "open-appearance",
     "panels.importing": "open-import",
     "panels.context": "open-context",
 }

@@ -26,10 +26,12 @@ class When(NamedTuple):
 
 def when(message: Message, locale: Locale) -> When:
     at, previous = _local(message.created_at, locale), message.previous_at
+    time = format_time(at.time(), "short", locale=_conventions(locale.language))
     return When(
         at.isoformat(timespec="minutes"),
         _day(at.date(), locale.language),
-        format_time(at.time(), "short", locale=_conventions(locale.language)),
+        # A frame on another site gets no cookie, so the reader's zone may stay unknown.
+        f"{time} UTC" if locale.zone_name == "UTC" else time,
         previous is None or _local(previous, locale).date() != at.date(),
     )
 

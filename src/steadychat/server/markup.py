@@ -62,15 +62,17 @@ class Markup:
             return marked(html, query) if query and searched else html
 
         shown = Safe("".join(blocks(message.parts, prose, self.fragments)))
-        return str(self.fragments.bubble(message, shown))
+        return str(self.fragments.bubble(message, shown, days.when(message, self.locale)))
 
     def messages(self, page: Slice[Message], marks: Mapping[str, Query] = {}) -> Rows:
         markup = {m.id: self.bubble(m, marks.get(m.id)) for m in page.items}
-        return Rows(_data(page, [fields(message) for message in page.items]), markup)
+        return Rows(page_data(page, [fields(message) for message in page.items]), markup)
 
     def questions(self, page: Slice[Question]) -> Rows:
         markup = {q.id: str(self.fragments.question(q)) for q in page.items}
-        return Rows(_data(page, [(q.id, q.number, q.cursor, q.number) for q in page.items]), markup)
+        return Rows(
+            page_data(page, [(q.id, q.number, q.cursor, q.number) for q in page.items]), markup
+        )
 
     def conversations(self, listing: ConversationListing, current: str | None) -> Safe:
         groups = days.grouped(listing.items, datetime.now(self.locale.zone))
@@ -81,7 +83,7 @@ def fields(message: Message) -> ItemFields:
     return message.id, message.position, message.cursor, message.turn
 
 
-def _data(page: Slice[Any], items: list[ItemFields]) -> PageData:
+def page_data(page: Slice[Any], items: list[ItemFields]) -> PageData:
     return {
         "items": items,
         "older_cursor": page.older_cursor,

@@ -11,7 +11,7 @@ from steadychat.model import Conflict, Slice
 from steadychat.store import cursors
 from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import LIVE, messages
-from steadychat.store.schema.outline import IS_LIVE_WITH_HEADINGS, IS_LIVE_AND_RECOUNTED, headings
+from steadychat.store.schema.outline import IS_LIVE_AND_RECOUNTED, IS_LIVE_WITH_HEADINGS, headings
 
 Spot = tuple[int, int]
 """A message's seq, and a heading's number in it."""

@@ -20,11 +20,16 @@ def start(page: Page) -> None:
         focus(page.thread.viewport)
         button.parentElement.hidden = True
 
+    zone = js.Intl.DateTimeFormat().resolvedOptions().timeZone
+    elsewhere = zone != state["zone"]  # The page's days and times were written for another zone.
+    if elsewhere:
+        storage.set_cookie("zone", zone)
+        controls.act("refresh-bubbles", None)
     page.channel.on("state", _show_title)
     controls.on({"dismiss": dismiss, "close": lambda button: button.closest("dialog").close()})
     if not state["embedded"]:
         controls.on({"open-keys": lambda _: find("#keys").showModal()})
-        Sidebar(page)
+        Sidebar(page, stale=elsewhere)
 
 
 def _show_title(frame: StateFrame, _: object) -> None:
@@ -37,13 +42,10 @@ def _show_title(frame: StateFrame, _: object) -> None:
 class Sidebar:
     """It notices that the list is out of date; `panels.conversations` then fetches it."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, stale: bool) -> None:
         self._address, self._panel = page.travel.address, find("#sidebar")
         self._version = state["list_version"]
-        zone = js.Intl.DateTimeFormat().resolvedOptions().timeZone
-        self._stale = zone != state["zone"]  # Its days were counted somewhere else.
-        if self._stale:
-            storage.set_cookie("zone", zone)
+        self._stale = stale
         controls.on({"sidebar": self._toggle})
         listen(find("#conversations"), "click", self._chosen, passive=False)
         listen(find("input", self._panel), "input", lambda _: controls.act("filter-list", None))

@@ -2,7 +2,7 @@
 
 import js
 
-from steadychat.browser.platform import api, phone, storage
+from steadychat.browser.platform import api, controls, phone, storage
 from steadychat.browser.platform.dom import bridge, find, find_all, listen
 from steadychat.browser.thread.reading import Reading
 from steadychat.browser.thread.thread import Thread
@@ -21,27 +21,27 @@ class Address:
         """An open sheet has a history entry of its own, so that Back closes it."""
         listen(js.window, "popstate", self._returned)
         phone.sheet_toggled.connect(self._sheet_toggled)
-        thread.scroller.rested.connect(self._write)
+        thread.scroller.rested.connect(self.write)
         thread.landed.connect(self._landed)
-        self._write()
+        self.write()
 
     def leave(self) -> None:
         """The next landing is a step that Back undoes."""
-        self._write()
+        self.write()
         self._next_landing, self._on_sheet = REPLACE if self._on_sheet else PUSH, False
         phone.close_sheets()
 
     def open(self, address: str) -> None:
         """Goes to another page."""
-        self._write()
+        self.write()
         on_sheet, self._on_sheet = self._on_sheet, False
         (js.location.replace if on_sheet else js.location.assign)(address)
 
     def _landed(self) -> None:
         how, self._next_landing = self._next_landing, REPLACE
-        self._write(how)
+        self.write(how)
 
-    def _write(self, how: str = REPLACE) -> None:
+    def write(self, how: str = REPLACE) -> None:
         here = None if self._thread.window.following else self._reading.place()
         query = "?" + here.query() if here else ""
         storage.write(storage.PLACE, api.SESSION, query)
@@ -52,7 +52,7 @@ class Address:
 
     def _sheet_toggled(self, is_open: bool) -> None:
         if is_open and not self._on_sheet:
-            self._write()
+            self.write()
             self._on_sheet = True
             bridge.attempt(js.history, PUSH, None, "", js.location.href)
         elif self._on_sheet and not is_open:
@@ -63,10 +63,13 @@ class Address:
         phone.close_sheets()
         for dialog in find_all("dialog[open]"):
             dialog.close()
-        parameters = place.parameters(js.location.search)
+        address = js.location.search
+        parameters = place.parameters(address)
         if on_sheet:
-            self._write()
+            self.write()
         elif "m" in parameters:
             self._thread.go(place.read(parameters["m"], parameters.get("at", "")))
+            if "q" in parameters:
+                controls.act("go-to-match", address)
         else:
             self._thread.latest()

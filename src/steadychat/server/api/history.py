@@ -21,7 +21,7 @@ class Run(Paged[T], Generic[T]):
     at_live_edge: bool
 
 
-def _run(session_id: str, page: Slice[Any], items: object) -> dict[str, object]:
+def run(session_id: str, page: Slice[Any], items: object) -> dict[str, object]:
     return {
         "items": items,
         "session_id": session_id,
@@ -54,7 +54,7 @@ def messages(
     markup = visit.markup
     if view:
         return markup.messages(page).response()
-    return _run(session_id, page, [Item.of(message, markup) for message in page.items])
+    return run(session_id, page, [Item.of(message, markup) for message in page.items])
 
 
 @router.get("/history/turns", response_model=Run[history.Question])
@@ -72,4 +72,4 @@ def turns(
         page = history.questions(conversation, limit, before, after, question)
     if view:
         return visit.markup.questions(page).response()
-    return _run(session_id, page, page.items)
+    return run(session_id, page, page.items)
