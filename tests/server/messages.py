@@ -18,6 +18,7 @@ CLAUSE = re.compile(r"[a-z{].*[a-z] .*[a-z].*")
 CLAUSE_MODULES = ("transfer/", "store/archive")
 """An import's reasons are clauses, which follow the name of what was left out."""
 UNTRANSLATED_STRINGS = {"language", "notice"}
+NOT_MESSAGES = {"tool call", "sillytavern lines", "the rest"}
 # An import puts these together from a number and a word.
 COMPOSED = [
     *(
@@ -30,7 +31,8 @@ COMPOSED = [
 # Modules and calls whose sentences are for a programmer, an operator or a model.
 OTHER_MODULES = (
     *("browser/", "core/", "demo/", "testing/", "cli/", "store/migrat"),
-    *("server/arguments", "server/branding", "server/packages", "server/settings"),
+    *("server/arguments", "server/branding", "server/given", "server/packages"),
+    *("server/settings", "store/engine", "memory/summary", "memory/steps"),
 )
 OTHER_CALLS = re.compile(r"log\.\w+|(Attribute|Import|Runtime|Type|Value)Error|Query|Field")
 
@@ -51,7 +53,7 @@ def found_in(source, clauses=False):
         text
         for text in _literals(ast.parse(source))
         if SENTENCE.fullmatch(text) or (clauses and CLAUSE.fullmatch(text))
-        if re.search("[a-z]{2}", text) and "\n" not in text
+        if re.search("[a-z]{2}", text) and "\n" not in text and text not in NOT_MESSAGES
     ]
 
 
