@@ -25,24 +25,30 @@ from steadychat.parts import (
     ToolPart,
     WidgetPart,
 )
-from steadychat.replies.responder import ReplyError, Responder, Turn
+from steadychat.replies.responder import LengthLimit, ReplyError, Responder, Turn
 
 if TYPE_CHECKING:
     from steadychat.replies.openai import OpenAIResponder
     from steadychat.server.chat import Chat
+    from steadychat.server.previews import Found, PreviewedHit
+    from steadychat.store.feedback import Feedback
 
 __all__ = [
     "Chat",
     "ChatError",
     "Conflict",
     "Conversation",
+    "Feedback",
     "File",
     "FilePart",
+    "Found",
+    "LengthLimit",
     "Listing",
     "Message",
     "NotFound",
     "OpenAIResponder",
     "Part",
+    "PreviewedHit",
     "Reasoning",
     "ReasoningPart",
     "Recalled",
@@ -63,7 +69,13 @@ __all__ = [
     "WidgetPart",
 ]
 
-_LAZY = {"Chat": "steadychat.server.chat", "OpenAIResponder": "steadychat.replies.openai"}
+_LAZY = {
+    "Feedback": "steadychat.store.feedback",
+    "Found": "steadychat.server.previews",
+    "PreviewedHit": "steadychat.server.previews",
+    "Chat": "steadychat.server.chat",
+    "OpenAIResponder": "steadychat.replies.openai",
+}
 
 
 def __getattr__(name: str) -> object:

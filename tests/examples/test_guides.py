@@ -49,8 +49,9 @@ def test_the_library_guide_lists_exactly_what_there_is():
     methods = {f"chat.{name}" for name in vars(Chat) if not name.startswith("_")}
     assert first_column("The public surface") == {*steadychat.__all__, *methods}
     assert first_column("Settings") == set(inspect.signature(Chat).parameters) - {"respond"}
+    variables = {name for name in first_column("Your look") if name.startswith("--")}
     theme = (ROOT / "web/styles/base.css").read_text("utf-8").partition("}")[0]
-    assert first_column("Words and colours") == set(re.findall(r"(--[\w-]+):", theme))
+    assert variables == set(re.findall(r"(--[\w-]+):", theme))
 
 
 def test_the_extension_guides_code_runs(steady_page, steady_serve, tmp_path):

@@ -43,7 +43,7 @@ def test_a_long_conversation_appears_whole_and_others_write_meanwhile(store):
             assert in_sight(store) == (1, 0)
 
     other = seed(store, 0)
-    assert hidden.create_whole(store, "ann", "", messages()).length == 5
+    assert hidden.create_whole(store, "ann", "", lambda _: messages()).length == 5
     assert in_sight(store) == (2, 5)
 
 
@@ -53,7 +53,7 @@ def test_one_that_fails_half_way_leaves_nothing(store):
         raise ValueError("broken")
 
     with pytest.raises(ValueError, match="broken"):
-        hidden.create_whole(store, "ann", "", messages())
+        hidden.create_whole(store, "ann", "", lambda _: messages())
     assert tables_with_rows(store) == set()
 
 

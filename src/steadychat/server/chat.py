@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -12,16 +13,19 @@ from steadychat.model import (
     Conversation,
     Listing,
     Message,
+    NewMessage,
     Role,
     Slice,
 )
+from steadychat.parts import ToolPart
 from steadychat.replies import posting
 from steadychat.replies.responder import Responder
 from steadychat.replies.turns import Recall
-from steadychat.server import app, arguments, branding, failures
+from steadychat.server import app, arguments, branding, failures, given, previews
 from steadychat.server.services import Services
 from steadychat.server.settings import Identify, Runtime, Settings
-from steadychat.store import conversations, hidden, history
+from steadychat.store import OpenConversation, conversations, corrections, forks, hidden, history
+from steadychat.store.feedback import OnFeedback
 
 
 class Chat:
@@ -43,7 +47,7 @@ class Chat:
         links: branding.Labelled = (),
         starters: branding.Labelled = (),
         uploads: bool = False,
-        on_feedback: Callable[..., object] | None = None,
+        on_feedback: OnFeedback | None = None,
         system_prompt: str = "",
         summarise: Responder | None = None,
         recall: bool | Recall = True,
@@ -103,11 +107,19 @@ class Chat:
 
     @failures.explained()
     def create(
-        self, title: str = "", messages: Iterable[Mapping[str, Any]] = (), *, user: str = LOCAL_USER
+        self,
+        title: str = "",
+        messages: Iterable[Mapping[str, Any] | Message] = (),
+        *,
+        user: str = LOCAL_USER,
     ) -> Conversation:
         """A new conversation, holding `messages` in OpenAI's form: {"role": …, "content": …}."""
         user, title = arguments.user(user), arguments.optional("title", title) or ""
-        return hidden.create_whole(self._store, user, title, arguments.messages(messages))
+
+        def run(session_id: Callable[[], str]) -> Iterable[NewMessage]:
+            return given.messages(messages, partial(given.keep_file, self._store, user, session_id))
+
+        return hidden.create_whole(self._store, user, title, run)
 
     @failures.explained()
     def conversations(
@@ -130,30 +142,80 @@ class Chat:
         user: str = LOCAL_USER,
     ) -> Slice[Message]:
         """The latest messages, or those before or after a cursor, oldest first."""
-        user, session_id = arguments.user(user), arguments.typed("session_id", session_id, str)
+        user, session_id = arguments.conversation(user, session_id)
         before, after = arguments.optional("before", before), arguments.optional("after", after)
-        with self._store.reading(user, session_id) as conversation:
-            return history.page(
-                conversation, arguments.limit(limit), before, after, max_characters=math.inf
-            )
+        limit = arguments.limit(limit)
+        with self._store.reading(user, session_id) as opened:
+            return history.page(opened, limit, before, after, max_characters=math.inf, whole=True)
 
     @failures.explained()
     def append(
         self,
         session_id: str,
-        content: arguments.Content,
+        content: given.Content,
         role: Role = "assistant",
         client_id: str | None = None,
         *,
         user: str = LOCAL_USER,
     ) -> Message:
         """Stores a message and starts no reply. A repeated `client_id` stores nothing twice."""
-        user, session_id = arguments.user(user), arguments.typed("session_id", session_id, str)
-        role, text = arguments.role(role), arguments.text(content)
-        client_id = arguments.client_id(client_id)
+        user, session_id = arguments.conversation(user, session_id)
+        role, client_id = arguments.role(role), arguments.client_id(client_id)
+
+        def owned() -> str:
+            with self._store.reading(user, session_id):
+                return session_id
+
+        keep = partial(given.keep_file, self._store, user, owned)
+        parts = given.parts(role, content, keep)
         with self._store.writing(user, session_id) as conversation:
-            return posting.post(conversation, role, text, client_id)[0]
+            message, _ = posting.post(conversation, role, parts, client_id)
+            return _whole(conversation, message)
+
+    @failures.explained()
+    def update(
+        self, session_id: str, message_id: str, content: str, *, user: str = LOCAL_USER
+    ) -> Message:
+        """Corrects a message's text in place. Its other parts, and all that follows it, stay."""
+        message_id = arguments.typed("message_id", message_id, str)
+        content = arguments.typed("content", content, str)
+        with self._store.writing(*arguments.conversation(user, session_id)) as conversation:
+            return _whole(conversation, corrections.correct(conversation, message_id, content))
+
+    @failures.explained()
+    def fork(self, session_id: str, message_id: str, *, user: str = LOCAL_USER) -> Conversation:
+        """A new conversation that ends with that message. The original is untouched."""
+        message_id = arguments.typed("message_id", message_id, str)
+        return forks.fork(self._store, *arguments.conversation(user, session_id), message_id)
+
+    @failures.explained()
+    def delete(self, session_id: str, *, user: str = LOCAL_USER) -> None:
+        """Deletes a conversation and all that belongs to it, for good."""
+        with self._store.writing(*arguments.conversation(user, session_id)) as conversation:
+            hidden.hide(conversation)
+        hidden.purge(self._store, session_id)
+
+    @failures.explained()
+    def search(
+        self,
+        query: str,
+        session_id: str | None = None,
+        limit: int = 20,
+        before: str | None = None,
+        *,
+        user: str = LOCAL_USER,
+    ) -> previews.Found:
+        """Messages that hold every word of `query`, in one conversation or in all."""
+        user, query = arguments.user(user), arguments.typed("query", query, str)
+        within = arguments.optional("session_id", session_id)
+        limit, before = arguments.limit(limit), arguments.optional("before", before)
+        return previews.search(self._store, user, query, within, limit, before)
 
     def close(self) -> None:
         """Stops the background threads and closes the database's connections."""
         self._services.close()
+
+
+def _whole(conversation: OpenConversation, message: Message) -> Message:
+    abridged = any(isinstance(part, ToolPart) for part in message.parts)
+    return history.one(conversation, message.id, whole=True) if abridged else message

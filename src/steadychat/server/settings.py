@@ -15,6 +15,7 @@ from steadychat.replies.responder import Responder
 from steadychat.replies.turns import Recall
 from steadychat.server.branding import Link, Starter
 from steadychat.server.strings import Wordings
+from steadychat.store.feedback import OnFeedback
 
 Identify = Callable[[HTTPConnection], str | Awaitable[str | None] | None]
 Runtime = Literal["micropython", "pyodide"]
@@ -31,8 +32,8 @@ class Settings:
     """The responders that the reader chooses from, the default first. Empty if none has a name."""
     uploads: bool
     starters: tuple[Starter, ...]
-    on_feedback: Callable[..., object] | None
     recall: bool | Recall
+    on_feedback: OnFeedback | None
     logo: Path | str | None
     links: tuple[Link, ...]
     css: tuple[str, ...]

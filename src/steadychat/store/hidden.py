@@ -9,8 +9,9 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 import sqlalchemy as sa
 
@@ -92,20 +93,26 @@ def batches(run: Iterable[NewMessage]) -> Iterator[list[NewMessage]]:
         yield batch
 
 
-def create_whole(store: Store, owner: str, title: str, run: Iterable[NewMessage]) -> Conversation:
-    """A conversation of any length. No transaction is open while `run` is asked for a message."""
-    remaining = batches(run)
-    first, second = next(remaining, []), next(remaining, [])
-    if not second:
-        with store.transaction() as connection:
-            conversation = create(connection, owner, title)
-            conversation.append(first)
-        return conversation.info
-    with new(store, owner, title) as unfinished:
+def create_whole(
+    store: Store, owner: str, title: str, run: Callable[[Callable[[], str]], Iterable[NewMessage]]
+) -> Conversation:
+    """A conversation of any length. No transaction is open while `run` is asked for a message.
+
+    `run` is handed a function that gives the conversation's id, under which it can store files.
+    """
+    with ExitStack() as stack:
+        begin = cache(lambda: stack.enter_context(new(store, owner, title)))
+        remaining = batches(run(lambda: begin()._id))
+        first, second = next(remaining, []), next(remaining, [])
+        if not (second or begin.cache_info().currsize):
+            with store.transaction() as connection:
+                conversation = create(connection, owner, title)
+                conversation.append(first)
+            return conversation.info
         for batch in itertools.chain([first, second], remaining):
-            with unfinished.writing() as conversation:
+            with begin().writing() as conversation:
                 conversation.append(batch)
-        with unfinished.writing() as conversation:
+        with begin().writing() as conversation:
             reveal(conversation)
     return conversation.info
 
