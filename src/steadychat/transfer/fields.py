@@ -9,14 +9,25 @@ from types import GeneratorType
 from steadychat.transfer.spool import SpooledDict, SpooledList
 
 ARRAYS = (list, SpooledList, GeneratorType, chain)
+MAX_VALUE_CHARACTERS = 64_000_000
 MILLISECONDS_FROM = 1e11  # As seconds this is the year 5138; as milliseconds, 1973.
 
 
 def parse(text: str) -> object:
     try:
         return json.loads(text, strict=False)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
+
+
+def decoded(value: object) -> object:
+    """What a string of JSON stands for. Any other value stays as it is."""
+    found = parse(value) if isinstance(value, str) else None
+    return value if found is None else found
+
+
+class BadConversation(Exception):
+    """Says why one conversation is skipped. The rest of its file is still read."""
 
 
 class Fields:
@@ -59,6 +70,23 @@ class Fields:
             if value != "" and type(value) in (str, int, float):
                 return str(value)
         return ""
+
+    def value(self, *keys: str) -> object:
+        """The first of `keys` that is not null, whole and in memory."""
+        size = 0
+
+        def loaded(value: object) -> object:
+            nonlocal size
+            if isinstance(value, SpooledList):
+                return list(map(loaded, value))
+            if isinstance(value, SpooledDict):
+                return {name: loaded(each) for name, each in value.items()}
+            if (size := size + len(str(value))) > MAX_VALUE_CHARACTERS:
+                raise BadConversation(f"a message has more than {MAX_VALUE_CHARACTERS:,} characters")
+            return value
+
+        value = next((self.raw[key] for key in keys if self.raw.get(key) is not None), None)
+        return loaded(value) if isinstance(value, SpooledList | SpooledDict) else value
 
     def integer(self, key: str) -> int:
         value = self.raw.get(key)

@@ -1,9 +1,10 @@
-"""The JSON documents in an upload, which is one of them or a zip of several."""
+"""An upload: one JSON document, or a zip of several and of the files that they name."""
 
 import os
 import re
 import zipfile
 import zlib
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from functools import partial
 from typing import IO
 
 from steadychat.model import ChatError, TooLarge
+from steadychat.store.files import CHUNK_BYTES, MAX_BYTES
 
 MAX_FILE_BYTES = 4 * 2**30
 """For an upload, and for the JSON in a file once it is unzipped."""
@@ -27,23 +29,54 @@ class Document:
     open: Callable[[], AbstractContextManager[IO[bytes]]]
 
 
-def documents(file: IO[bytes]) -> list[Document]:
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    is_zip = file.read(2) == b"PK"
-    file.seek(0)
-    found = _members(file) if is_zip else [Document("", size, lambda: nullcontext(file))]
-    # A zip's declared sizes can be trusted: `zipfile` reads no further than they say.
-    if sum(document.size for document in found) > MAX_FILE_BYTES:
-        raise TooLarge(f"The file holds more than {MAX_FILE_BYTES // 2**30} GiB of JSON.")
-    return found
+class Upload:
+    def __init__(self, file: IO[bytes]) -> None:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        self._archive = _opened(file) if file.read(2) == b"PK" else None
+        file.seek(0)
+        whole = Document("", size, lambda: nullcontext(file))
+        self.documents = _members(self._archive) if self._archive else [whole]
+        # A zip's declared sizes can be trusted: `zipfile` reads no further than they say.
+        if sum(document.size for document in self.documents) > MAX_FILE_BYTES:
+            raise TooLarge(f"The file holds more than {MAX_FILE_BYTES // 2**30} GiB of JSON.")
+        paths = self._archive.namelist() if self._archive else []
+        self._names = sorted((_name(path), path) for path in paths if not path.endswith("/"))
+        self._allowance = size + MAX_FILE_BYTES
+        """How many bytes of pictures and files may yet be unzipped."""
+
+    def find(self, address: str) -> str | None:
+        """The path of the member that is named for the end of an address, such as a file's id."""
+        name = _name(address)
+        start = bisect_left(self._names, (name, ""))
+        for found, path in self._names[start : start + 1]:
+            if name and found.startswith(name) and not found[len(name) :][:1].isalnum():
+                return path
+        return None
+
+    def read(self, path: str) -> Iterator[bytes]:
+        assert self._archive
+        member = self._archive.getinfo(path)
+        if member.file_size > min(self._allowance, MAX_BYTES):
+            raise TooLarge
+        self._allowance -= member.file_size
+        with _unzipped(self._archive, member) as file:
+            yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
 
-def _members(file: IO[bytes]) -> list[Document]:
+def _name(path: str) -> str:
+    """Grok gives each file a folder, in which it is called "content"."""
+    return path.removesuffix("/content").rpartition("/")[2]
+
+
+def _opened(file: IO[bytes]) -> zipfile.ZipFile:
     try:
-        archive = zipfile.ZipFile(file)
+        return zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise ChatError("The zip is damaged or cut short. Download it again.") from error
+
+
+def _members(archive: zipfile.ZipFile) -> list[Document]:
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     found = [
         Document(member.filename, member.file_size, partial(_unzipped, archive, member))

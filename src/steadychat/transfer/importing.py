@@ -9,9 +9,9 @@ from steadychat.model import ChatError, Conflict, Conversation, Unavailable, sho
 from steadychat.store import Store, archive
 from steadychat.store.open_conversation import clean
 from steadychat.transfer import formats
-from steadychat.transfer.fields import Fields
-from steadychat.transfer.files import Document, documents, title_of
-from steadychat.transfer.formats.chat import BadConversation, Chat
+from steadychat.transfer.fields import BadConversation, Fields
+from steadychat.transfer.files import Document, Upload, title_of
+from steadychat.transfer.formats.chat import Chat
 from steadychat.transfer.jsonstream import JsonStream
 from steadychat.transfer.sources import Sources
 
@@ -59,7 +59,7 @@ def import_file(store: Store, owner: str, file: IO[bytes], name: str = "") -> It
 
     The file's `name` is the title where its format has none. No transaction is open at an event.
     """
-    job = _Import(store, owner, documents(file))
+    job = _Import(store, owner, Upload(file))
     faults = []
     for document in job.documents:
         try:
@@ -84,10 +84,10 @@ def import_file(store: Store, owner: str, file: IO[bytes], name: str = "") -> It
 
 
 class _Import:
-    def __init__(self, store: Store, owner: str, documents: list[Document]) -> None:
-        self.store, self.owner, self.documents = store, owner, documents
-        self.sources = Sources()
-        self.bytes_done, self.bytes = 0, sum(document.size for document in documents)
+    def __init__(self, store: Store, owner: str, upload: Upload) -> None:
+        self.store, self.owner, self.documents = store, owner, upload.documents
+        self.sources = Sources(upload)
+        self.bytes_done, self.bytes = 0, sum(document.size for document in self.documents)
         self.stored, self.first_refusal, self.progress = 0, "", 0.0
 
     def run(self, document: Document, file_title: str) -> Iterator[Event]:

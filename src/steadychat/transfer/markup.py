@@ -1,6 +1,5 @@
-"""Turns the markup that chat products leave in a message into Markdown and reasoning."""
+"""Writes Markdown in which other people's titles and text stay text."""
 
-import html
 import re
 from urllib.parse import quote
 
@@ -9,17 +8,6 @@ from steadychat.model import shorten
 
 # Code is matched too, and put back unchanged, so that a reply can talk about these tags.
 CODE = r"^[ ]*+(?P<fence>`{3,}+)[^`\n]*+\n.*?(?:^[ ]*+(?P=fence)|\Z)|`[^`\n]*+`"
-CODE_OR_TAG = re.compile(
-    CODE
-    + r"""
-    | <(?P<tag>antThinking|antArtifact|xaiArtifact
-        |details(?=\s+type="(?:reasoning|tool_calls|code_interpreter)"))
-      (?P<attributes>(?:\s++[\w-]++="[^"<]*+")*+)\s*+>(?P<body>.*?)(?:</(?P=tag)>|\Z)""",
-    re.DOTALL | re.MULTILINE | re.VERBOSE,
-)
-THINK = re.compile(r"\s*+<(think|thinking|reasoning|thought)>(.*?)(?:</\1>\s*|\Z)", re.DOTALL)
-SUMMARY = re.compile(r"\A\s*+<summary>.*?</summary>", re.DOTALL)
-EMBEDDED_IMAGE = re.compile(r"!\[([^\[\]\n]*+)\]\(data:image/[\w.+-]++;base64,[\w+/=]++\)")
 LANGUAGES = {
     "text/html": "html",
     "text/markdown": "markdown",
@@ -67,41 +55,8 @@ def plain(name: str) -> str:
     return re.sub(r"[\\`*_\[\]<$]", r"\\\g<0>", shorten(name, 200))
 
 
-def without_images(text: str) -> tuple[str, int]:
-    """The text with a note for each embedded picture, and how many there were."""
-    return EMBEDDED_IMAGE.subn(lambda image: missing(image[1] or "image"), text)
-
-
 def attributes(markup: str) -> dict[str, str]:
     return dict(re.findall(r'(?<![\w-])([\w-]++)="([^"]*+)"', markup))
-
-
-def split_reasoning(reply: str, artifact_tag: str = "antArtifact") -> tuple[str, str]:
-    """A reply's text and its reasoning. One with no such markup comes back untouched."""
-    thoughts = []
-    if think := THINK.match(reply):
-        thoughts.append(think[2].strip())
-        reply = reply[think.end() :]
-    if "<ant" not in reply and "<details" not in reply and "<xai" not in reply:
-        return reply, paragraphs(*thoughts)
-    pieces, start = [], 0
-    for match in CODE_OR_TAG.finditer(reply):
-        if match["tag"] not in (artifact_tag, "antThinking", "details"):
-            continue
-        pieces.append(reply[start : match.start()].strip())
-        start = match.end()
-        named = attributes(match["attributes"])
-        if match["tag"] == artifact_tag:
-            media_type = named.get("type") or named.get("contentType", "")
-            language = named.get("language") or LANGUAGES.get(media_type, "")
-            pieces.append(document(html.unescape(named.get("title", "")), match["body"], language))
-        elif match["tag"] == "antThinking":
-            thoughts.append(match["body"].strip())
-        elif named.get("type") != "tool_calls":
-            quoted = html.unescape(SUMMARY.sub("", match["body"]))
-            thoughts.append(re.sub(r"(?m)^> ?", "", quoted).strip())
-    text = paragraphs(*pieces, reply[start:].strip()) if start else reply
-    return text, paragraphs(*thoughts)
 
 
 def from_html(page: str) -> str:

@@ -3,22 +3,24 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from steadychat.model import Role
+from steadychat.model import LENGTH_LIMIT, Role
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.chat import Chat
 from steadychat.transfer.formats.entries import (
-    LENGTH_LIMIT,
     Attachment,
+    Call,
+    Result,
     Entry,
     Item,
     Link,
     Omitted,
-    Part,
+    Content,
     Thinking,
     talk,
 )
 
 ROLES: dict[str, Role] = {"user": "user", "model": "assistant"}
+STEPS = ("executableCode", "codeExecutionResult", "functionCall", "functionResponse")
 MEDIA = {
     **dict.fromkeys(["driveImage", "inlineImage"], "image"),
     **dict.fromkeys(["driveDocument", "inlineFile", "inlineData"], "file"),
@@ -56,7 +58,7 @@ def _items(record: Fields) -> Iterator[Item]:
         yield entry
 
 
-def _parts(chunk: Fields) -> Iterator[Part]:
+def _parts(chunk: Fields) -> Iterator[Content]:
     # `parts` repeats `text`, in the pieces in which it was streamed.
     pieces = list(chunk.children("parts"))
     thought = "".join(piece.text("text") for piece in pieces if piece.raw.get("thought"))
@@ -65,8 +67,25 @@ def _parts(chunk: Fields) -> Iterator[Part]:
         yield Thinking(chunk.text("text") or thought + said)
     else:
         yield from (Thinking(thought), chunk.text("text") or said)
-    yield from (Attachment(kind) for name, kind in MEDIA.items() if name in chunk)
-    if "executableCode" in chunk or "functionCall" in chunk:
-        yield Omitted.CALL
+    for name, kind in MEDIA.items():
+        if name in chunk:
+            file = chunk.child(name)
+            data = [file.text("data")] if file.text("data") else None
+            yield Attachment(kind, file.text("id"), file.text("mimeType"), data)
+    yield from _steps(chunk)
     for source in chunk.child("grounding").children("groundingSources"):
         yield Link(source.text("uri"), source.text("title"))
+
+
+def _steps(chunk: Fields) -> Iterator[Call | Result]:
+    for holder in [chunk] if any(name in chunk for name in STEPS) else chunk.children("parts"):
+        code, outcome, call, response = map(holder.child, STEPS)
+        if code.raw:
+            yield Call("code_execution", holder.value("executableCode"))
+        if outcome.raw:
+            failed = outcome.text("outcome") in ("OUTCOME_FAILED", "OUTCOME_DEADLINE_EXCEEDED")
+            yield Result(outcome.text("output"), name="code_execution", failed=failed)
+        if call.raw:
+            yield Call(call.text("name"), call.value("args"))
+        if response.raw:
+            yield Result(response.value("response"), name=response.text("name"))

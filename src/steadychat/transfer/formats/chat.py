@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from steadychat.store.additions import Memory
 from steadychat.store.merging import Origin, Strand
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.entries import Item, Omitted, talk
 
 NEVER = datetime.min.replace(tzinfo=UTC)
-
-
-class BadConversation(Exception):
-    """Says why one conversation is skipped. The rest of its file is still read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +23,7 @@ class Chat:
     created_at: datetime | None = None
     updated_at: datetime | None = None
     origin: Origin | None = None
+    memory: Memory | None = None
 
 
 def key(product: str, source_id: str) -> str:

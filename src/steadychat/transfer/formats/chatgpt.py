@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from steadychat.fences import missing_closer
-from steadychat.model import Outcome
+from steadychat.model import LENGTH_LIMIT, Outcome
 from steadychat.transfer import markup
-from steadychat.transfer.fields import Fields, parse
+from steadychat.transfer.fields import Fields, decoded, parse
 from steadychat.transfer.formats.chat import Chat, branch, key
 from steadychat.transfer.formats.chatgpt_markers import with_citations, without_writing_fences
 from steadychat.transfer.formats.entries import (
-    LENGTH_LIMIT,
     Attachment,
     Entry,
     Item,
     Omitted,
-    Part,
+    Content,
     Thinking,
-    left_out,
+    has,
+    Call,
+    Result,
+    Link,
     talk,
     text,
 )
 
+TO_ALL = ("", "all")
 REOPENED_FENCE = re.compile(r"\A\s*+`{3,}+[\w+#-]++\n")
 WIDGET_STATE = "The latest state of the widget is:"
 THINKING_LABELS = ("Thought", "Thinking", "Reason")
@@ -47,22 +51,25 @@ def read(record: Fields) -> Chat:
 
 def _items(nodes: Iterable[Fields | Omitted]) -> Iterator[Item]:
     reports = {""}  # Several steps can carry the same one.
+    call_id = ""  # A result does not name its call: it is the latest.
     for node in nodes:
         if isinstance(node, Omitted):
             yield node
             continue
         message = node.child("message")
-        item, report = _message(message), _report(message)
-        if report and isinstance(item, Entry) and text(item.parts) == report:
+        if message.child("author").text("role") != "tool" and message.text("recipient") not in TO_ALL:
+            call_id = message.text("id") or node.text("id", "parent")
+        item, report = _message(message, call_id), _report(message)
+        if report and isinstance(item, Entry) and text(item.contents) == report:
             reports.add(report)
-        if item and (report in reports or isinstance(item, Entry)):
+        if item and (report in reports or (isinstance(item, Entry) and not _is_step(item))):
             yield item
         if report not in reports:
             reports.add(report)
             yield Entry("assistant", [report], message.time("create_time"), former=())
 
 
-def _message(message: Fields) -> Item | None:
+def _message(message: Fields, call_id: str) -> Item | None:
     author, content = message.child("author"), message.child("content")
     role, kind = author.text("role"), content.text("content_type")
     metadata, time = message.child("metadata"), message.time("create_time")
@@ -78,33 +85,64 @@ def _message(message: Fields) -> Item | None:
     recipient = message.text("recipient")
     if role == "assistant" and recipient.startswith("canmore.") and (canvas := _canvas(content)):
         return Entry("assistant", [canvas], time, former=[canvas])
-    if role == "tool" or recipient not in ("", "all") or kind.startswith(TOOL_KINDS):
-        return Omitted.TOOL
+    if role == "tool" or recipient not in TO_ALL or kind.startswith(TOOL_KINDS):
+        return _step(message, call_id)
     if role not in ("user", "assistant"):
         return Omitted.ROLE
     if kind not in ("text", "multimodal_text") or "parts" not in content:
         return Omitted.UNKNOWN
     if role == "assistant":
-        parts = _parts(content)
-        return Entry(
-            "assistant",
-            [with_citations(text(parts), metadata), *left_out(parts)],
-            time,
-            *_ending(message),
-        )
+        contents = [*_cited(_parts(content), metadata), *_links(metadata)]
+        return Entry("assistant", contents, time, *_ending(message))
     files = metadata.children("attachments")
     others = (file for file in files if not file.text("mime_type").startswith("image/"))
-    notes = (Attachment(file.text("name") or "file") for file in others)
-    return Entry("user", [*_parts(content), *notes], time)
+    attached = (
+        Attachment(file.text("name") or "file", file.text("id", "file_id"), file.text("mime_type"))
+        for file in others
+    )
+    return Entry("user", [*_parts(content), *attached], time)
 
 
-def _parts(content: Fields) -> list[Part]:
-    def read(part: object) -> Part:
+def _step(message: Fields, call_id: str) -> Entry | None:
+    content, name = message.child("content"), message.child("author").text("name")
+    if name.startswith("canmore."):  # It only confirms a canvas, which is kept as text.
+        return None
+    parts, time = _parts(content), message.time("create_time")
+    words = content.text("text", "result") or text(p for p in parts if isinstance(p, str))
+    if message.child("author").text("role") != "tool":
+        is_addressed = message.text("recipient") not in TO_ALL
+        call = Call(message.text("recipient"), decoded(words), call_id)
+        return Entry("assistant", [call if is_addressed else Call("", words)], time, former=())
+    result = Result(words, call_id, name, content.text("content_type") == "system_error")
+    charts = message.child("metadata").child("aggregate_result").children("messages")
+    pictures = [each for each in parts if isinstance(each, Attachment)]
+    pictures += (Attachment("image", c.text("image_url")) for c in charts if c.text("image_url"))
+    return Entry("assistant", [result, *pictures], time, former=())
+
+
+def _is_step(item: Item) -> bool:
+    return isinstance(item, Entry) and has(item.contents, Call, Result)
+
+
+def _parts(content: Fields) -> list[Content]:
+    def read(part: object) -> Content:
         if Fields(part).text("content_type") == "image_asset_pointer":
-            return Attachment("image")
+            return Attachment("image", Fields(part).text("asset_pointer"))
         return part if isinstance(part, str) else Fields(part).text("text")  # A voice transcript.
 
     return list(map(read, content.array("parts")))
+
+
+def _cited(contents: list[Content], metadata: Fields) -> Iterator[Content]:
+    for is_text, run in groupby(contents, lambda each: isinstance(each, str)):
+        yield from [with_citations(text(run), metadata)] if is_text else run
+
+
+def _links(metadata: Fields) -> Iterator[Link]:
+    pages = [citation.child("metadata") for citation in metadata.children("citations")]
+    for note in metadata.children("content_references"):
+        pages += [note, *note.children("items"), *note.children("sources")]
+    return (Link(page.text("url"), page.text("title")) for page in pages)
 
 
 def _ending(message: Fields) -> tuple[Outcome, str | None]:
@@ -136,9 +174,9 @@ def _joined(items: Iterable[Item]) -> Iterator[Item]:
     run: list[Entry] = []
     for item in items:
         is_piece = isinstance(item, Entry) and item.role == "assistant" and item.former is None
-        has_text = isinstance(item, Entry) and text(item.parts).strip()
+        has_text = isinstance(item, Entry) and text(item.contents).strip()
         # Hidden steps and thinking may lie between the pieces, but no tool call.
-        may_continue = is_piece or (not has_text and item is not Omitted.TOOL)
+        may_continue = is_piece or (not has_text and not _is_step(item))
         if run and not (may_continue and _is_cut_off(run[-1])):
             yield _reply(run)
             run = []
@@ -151,19 +189,21 @@ def _joined(items: Iterable[Item]) -> Iterator[Item]:
 
 
 def _is_cut_off(reply: Entry) -> bool:
-    return reply.status == "stopped" or bool(missing_closer(text(reply.parts)))
+    return reply.status == "stopped" or bool(missing_closer(text(reply.contents)))
 
 
 def _reply(run: list[Entry]) -> Entry:
-    pieces = [text(entry.parts) for entry in run]
-    if len(run) == 1 and ":::writing" not in pieces[0]:
+    former = [text(entry.contents) for entry in run]
+    if len(run) == 1 and ":::writing" not in former[0]:
         return run[0]
     kept, fence = [], ""
-    for piece in pieces:  # A continuation may open again the code block that it is already in.
+    for entry in run:  # A continuation may open again the code block that it is already in.
+        piece = text(each for each in entry.contents if isinstance(each, str))
         kept.append(REOPENED_FENCE.sub("", piece) if fence else piece)
         fence = missing_closer(f"{fence}\n{kept[-1]}")
-    whole = without_writing_fences("".join(kept))
-    return Entry("assistant", [whole], run[0].created_at, run[-1].status, run[-1].reason, pieces)
+    contents: list[Content] = [without_writing_fences("".join(kept))]
+    contents += (each for entry in run for each in entry.contents if not isinstance(each, str))
+    return Entry("assistant", contents, run[0].created_at, run[-1].status, run[-1].reason, former)
 
 
 def _canvas(content: Fields) -> str:

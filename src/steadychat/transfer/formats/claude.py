@@ -3,20 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from itertools import chain
 
-from steadychat.model import Outcome
+from steadychat.model import LENGTH_LIMIT, Outcome
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
+from steadychat.transfer.formats import openai, tags
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
-    LENGTH_LIMIT,
     Attachment,
     Entry,
     Item,
     Link,
     Omitted,
-    Part,
+    Content,
     Thinking,
+    has,
+    messages,
     text,
 )
 
@@ -62,31 +65,32 @@ def _message(node: Fields) -> Item:
     sender, time = node.text("sender"), node.time("created_at")
     if sender not in ("human", "assistant"):
         return Omitted.ROLE
-    texts, former, others = list[str](), list[str](), list[Part]()
+    contents, former, written = list[Content](), list[str](), False
     for block in node.children("content"):
         kind = block.text("type")
         if kind in ("text", "voice_note"):
-            texts.append(block.text("text"))
-            former.append(texts[-1])
-            others += map(_link, block.children("citations"))
+            former.append(block.text("text"))
+            contents += [former[-1], *map(_link, block.children("citations"))]
         elif kind == "thinking":
-            others.append(Thinking(block.text("thinking")))
+            contents.append(Thinking(block.text("thinking")))
         elif kind == "tool_use":
             former.append(_artifact(block))
-            texts.append(former[-1] or _edit_or_draft(block))
-            others += [] if texts[-1] else [Omitted.CALL]
-        elif kind not in ("tool_result", "token_budget"):
-            others.append(Omitted.BLOCK)
-    if not text(former).strip() and not any(isinstance(part, Thinking) for part in others):
+            document = former[-1] or _edit_or_draft(block)
+            contents.append(document or openai.call(block))
+            written = bool(document)
+        elif kind == "tool_result":
+            contents += [] if written else [openai.result(block)]  # That one says only "OK".
+        elif kind != "token_budget":
+            contents.append(Omitted.BLOCK)
+    if not text(former).strip() and not has(contents, Thinking):
         former = [node.text("text").replace(TOOL_STAND_IN, "")]  # It repeats the blocks.
-        texts = former + texts
+        contents.insert(0, former[0].strip() if sender == "assistant" else former[0])
     if sender == "human":
-        return Entry("user", [*texts, *others, *_files(node)], time)
-    reply, thought = markup.split_reasoning(text(texts).strip())
+        return Entry("user", [*contents, *_files(node)], time)
+    split = (tags.split(each.strip()) if isinstance(each, str) else [each] for each in contents)
     status, reason = ENDINGS.get(node.text("stop_reason"), ("complete", None))
-    earlier = markup.split_reasoning(text(former).strip())[0]
-    parts = [reply, *others, Thinking(thought)]
-    return Entry("assistant", parts, time, status, reason, [earlier] if earlier.strip() else [])
+    earlier = messages(text(tags.split(text(former).strip())))
+    return Entry("assistant", list(chain.from_iterable(split)), time, status, reason, earlier)
 
 
 def _link(citation: Fields) -> Link:
@@ -126,12 +130,12 @@ def _artifact(call: Fields) -> str:
     return markup.document(given.text("title", "id"), given.text("content"), language)
 
 
-def _files(node: Fields) -> Iterator[Part]:
+def _files(node: Fields) -> Iterator[Content]:
     names = set()
     for file in (*node.children("attachments"), *node.children("files")):
         name = file.text("file_name")
         if document := markup.document(name, file.text("extracted_content")):
             yield document
         elif name not in names:
-            yield Attachment(name or "file")
+            yield Attachment(name or "file", file.text("file_uuid"))
         names.add(name)

@@ -6,8 +6,9 @@ from itertools import islice
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
-from steadychat.transfer.formats.entries import Attachment, Entry, Link, Omitted, Part, Thinking
+from steadychat.transfer.formats.entries import Attachment, Call, Result, Entry, Link, Omitted, Content, Thinking
 
+NOT_INPUT = ("id", "type", "status", "content", "result", "results")
 CODE_OR_CITATION = re.compile(
     markup.CODE + r"|\[citation:(?P<number>\d++)\]", re.DOTALL | re.MULTILINE
 )
@@ -40,7 +41,7 @@ def _message(message: Fields) -> Entry:
         url = urls.get(match["number"])
         return markup.link(url, f"[{match['number']}]") if url else match[0]
 
-    parts: list[Part] = []
+    parts: list[Content] = []
     for fragment in fragments:
         kind, content = fragment.text("type"), fragment.text("content")
         if kind == "REQUEST":
@@ -50,7 +51,9 @@ def _message(message: Fields) -> Entry:
         elif kind == "THINK":
             parts.append(Thinking(content))
         elif kind.startswith("TOOL_") or kind == "READ_LINK":
-            parts.append(Omitted.CALL)
+            asked = {name: fragment.value(name) for name in fragment.raw if name not in NOT_INPUT}
+            output = fragment.value("results", "result", "content")
+            parts += Call(kind.removeprefix("TOOL_").lower(), asked), Result(output)
         elif kind not in ("FILE", "SEARCH"):
             parts.append(Omitted.BLOCK)
     files = [file for holder in (message, *fragments) for file in holder.children("files")]

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from steadychat.transfer import markup
-from steadychat.transfer.fields import Fields, parse
+from steadychat.transfer.fields import Fields, decoded, parse
+from steadychat.transfer.formats import tags
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
+    Call,
+    Result,
     Entry,
     Item,
     Link,
     Omitted,
-    Part,
+    Content,
     Thinking,
 )
 
@@ -22,6 +25,10 @@ CODE_OR_CARD = re.compile(
     markup.CODE + r"|<(?P<tag>grok:render|grok-card|xai:tool_usage_card)\b(?P<attributes>[^<>]*+)>"
     r".*?(?:</(?P=tag)>|\Z)",
     re.DOTALL | re.MULTILINE,
+)
+CARD_FIELD = re.compile(
+    r"<xai:(tool_usage_card_id|tool_name|tool_args)>\s*+(?:<!\[CDATA\[)?(.*?)(?:(?:\]\]>\s*+)?</xai:\1>|\Z)",
+    re.DOTALL,
 )
 
 
@@ -71,8 +78,8 @@ def _message(node: Fields) -> Item:
     sender = node.text("sender").lower()
     if not sender:
         return Omitted.ROLE
-    files = [Attachment("file") for _ in node.array("file_attachments")]
-    files += [Attachment("image") for _ in node.array("generated_image_urls")]
+    files = [Attachment("file", str(name)) for name in node.array("file_attachments")]
+    files += map(_generated, node.array("generated_image_urls"))
     if sender in ("human", "user"):
         return Entry("user", [node.text("message"), *files], _time(node))
     cards = (Fields(parse(str(card))) for card in node.array("card_attachments_json"))
@@ -84,18 +91,35 @@ def _message(node: Fields) -> Item:
         url = urls.get(markup.attributes(match["attributes"]).get("card_id", ""))
         return f" ({markup.link(url)})" if url else ""
 
-    reply, inline = markup.split_reasoning(
-        CODE_OR_CARD.sub(without_card, node.text("message")), "xaiArtifact"
-    )
+    reply = tags.split(CODE_OR_CARD.sub(without_card, node.text("message")), "xaiArtifact")
     agents = [agent.text("thinking_trace") for agent in node.children("agent_thinking_traces")]
-    thoughts = dict.fromkeys([node.text("thinking_trace"), *agents, inline])
-    parts: list[Part] = [reply, *files]
-    parts += (Thinking(CODE_OR_CARD.sub(without_card, thought)) for thought in thoughts)
+    thoughts = dict.fromkeys([node.text("thinking_trace"), *agents])
+    parts: list[Content] = [Thinking(CODE_OR_CARD.sub(without_card, each)) for each in thoughts]
+    parts += [*_steps(node, *thoughts, node.text("message")), *reply, *files]
     pages = [*node.children("cited_web_search_results")] or node.children("web_search_results")
     parts += (Link(page.text("url"), page.text("title")) for page in pages)
-    parts += (
-        Omitted.CALL for step in node.children("steps") for _ in step.array("tool_usage_results")
-    )
     return Entry(
         "assistant", parts, _time(node), "stopped" if node.raw.get("partial") else "complete"
     )
+
+
+def _generated(address: object) -> Attachment:
+    """The folder in its address is its id."""
+    return Attachment("image", str(address).rpartition("/")[0] or str(address))
+
+
+def _steps(node: Fields, *texts: str) -> Iterator[Call | Result]:
+    """A call is a card in the text of a thought or a step. Only its result is JSON."""
+    tagged = [step.child("tagged_text") for step in node.children("steps")]
+    calls = {}
+    for text in (*texts, *(each.text(tag) for each in tagged for tag in each.raw)):
+        for card in CODE_OR_CARD.finditer(text):
+            if card["tag"] == "xai:tool_usage_card":
+                named = Fields(dict(CARD_FIELD.findall(card[0])))
+                given, call_id = decoded(named.text("tool_args")), named.text("tool_usage_card_id")
+                calls[call_id or card[0]] = Call(named.text("tool_name"), given, call_id)
+    yield from calls.values()
+    for step in node.children("steps"):
+        for found in step.children("tool_usage_results"):
+            output = {name: found.value(name) for name in found.raw if name != "tool_usage_card_id"}
+            yield Result(output, found.text("tool_usage_card_id"))

@@ -8,14 +8,17 @@ from steadychat.transfer.formats import openai
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
+    Call,
+    Content,
     Item,
     Link,
     Omitted,
-    Part,
+    Result,
     Thinking,
+    has,
+    messages,
     text,
 )
-from steadychat.transfer.markup import paragraphs
 
 
 def read(record: Fields, chat: Fields) -> Chat:
@@ -35,37 +38,49 @@ def _message(node: Fields) -> Item:
     item = openai.message(node)
     if isinstance(item, Omitted):
         return item
-    parts: list[Part] = [*item.parts]
     if item.role == "assistant":
-        # `output` repeats what `content` holds, without the markup, and at times is all there is.
-        if not text(parts):
-            parts.append(_output(node, "message"))
-        if thought := _output(node, "reasoning"):
-            parts = [Thinking(thought), *(p for p in parts if not isinstance(p, Thinking))]
-        if Omitted.CALL not in parts:
-            steps = node.children("output")
-            parts += (Omitted.CALL for step in steps if step.text("type") == "function_call")
+        item.contents = _with_output(item.contents, list(_output(node)))
         if error := node.child("error").text("content", "message") or node.text("error"):
             item.status, item.reason = "failed", shorten(error, 500)
         elif node.raw.get("done") is False:
             item.status = "stopped"
-    item.former = [words] if (words := text(parts)).strip() else []
-    item.parts = [*parts, *map(_file, node.children("files")), *_links(node)]
+    item.former = messages(text(item.contents)) if item.former is None else item.former
+    item.contents += [*map(_file, node.children("files")), *_links(node)]
     return item
+
+
+def _with_output(contents: list[Content], output: list[Content]) -> list[Content]:
+    """`output` repeats what `content` holds, but more fully, and at times is all there is."""
+    if has(output, str) and text(contents) in ("", text(output)):
+        kinds: list[tuple[type, ...]] = [(Thinking,), (Call, Result)]
+        lacking = tuple(kind for pair in kinds if not has(output, *pair) for kind in pair)
+        return [*(each for each in contents if isinstance(each, lacking)), *output]
+    for replaced in (Call, Result), (Thinking,):
+        if fuller := [each for each in output if isinstance(each, replaced)]:
+            contents = [*fuller, *(each for each in contents if not isinstance(each, replaced))]
+    return contents
+
+
+def _output(node: Fields) -> Iterator[Content]:
+    for step in node.children("output"):
+        words = filter(None, (part.text("text") for part in step.children("content")))
+        match step.text("type"):
+            case "message":
+                yield from words
+            case "reasoning":
+                yield from map(Thinking, words)
+            case "function_call":
+                yield openai.call(step)
+            case "function_call_output":
+                yield openai.result(step)
 
 
 def _file(file: Fields) -> Attachment:
     name = file.text("name") or file.child("file").text("filename")
-    return Attachment(name or file.text("type") or "file")
+    return Attachment(name or file.text("type") or "file", file.text("url"))
 
 
 def _links(node: Fields) -> Iterator[Link]:
     for source in node.children("sources"):
         for page in source.children("metadata"):
-            if page.text("source").startswith(("http://", "https://")):
-                yield Link(page.text("source"), page.text("title"))
-
-
-def _output(node: Fields, kind: str) -> str:
-    steps = (step for step in node.children("output") if step.text("type") == kind)
-    return paragraphs(*(part.text("text") for step in steps for part in step.children("content")))
+            yield Link(page.text("source"), page.text("title"))

@@ -9,14 +9,17 @@ from itertools import chain
 from steadychat.model import Role
 from steadychat.store.merging import Strand
 from steadychat.transfer import markup
-from steadychat.transfer.fields import Fields
+from steadychat.transfer.fields import Fields, decoded
+from steadychat.transfer.formats import tags
 from steadychat.transfer.formats.chat import Chat, key
 from steadychat.transfer.formats.entries import (
     Attachment,
+    Call,
+    Result,
     Entry,
     Item,
     Omitted,
-    Part,
+    Content,
     Thinking,
     text,
 )
@@ -57,15 +60,18 @@ def _items(lines: Iterable[Fields]) -> Iterator[Item | Strand]:
         extra = line.child("extra")
         if "mes" not in line:
             yield Omitted.UNKNOWN
-        elif extra.raw.get("tool_invocations"):
-            yield Omitted.TOOL
+        elif any(extra.array("tool_invocations")):
+            count += 1
+            yield from [Strand(count, parent, "live")] if parent != count - 1 else []
+            parent = count
+            yield Entry("assistant", list(_steps(extra)), _time(line, "send_date"))
         elif line.raw.get("is_system") and extra.text("type") not in ("", "narrator", "comment"):
             yield Omitted.SYSTEM
         else:
             versions, shown = _versions(line)
-            yield from (Omitted.EMPTY for version in versions if not text(version.parts).strip())
+            yield from (Omitted.EMPTY for version in versions if not text(version.contents).strip())
             # Swipes that say the same are one version: a later import could not tell them apart.
-            distinct = {text(version.parts): version for version in [*versions, shown]}
+            distinct = {text(version.contents): version for version in [*versions, shown]}
             kept = [version for words, version in distinct.items() if words.strip()]
             if not any(version is shown for version in kept):
                 shown = kept[-1] if kept else shown
@@ -87,11 +93,14 @@ def _versions(line: Fields) -> tuple[list[Entry], Entry]:
 
     def entry(words: str, about: Fields) -> Entry:
         extra = about.child("extra")
-        words, inline = markup.split_reasoning(words) if role == "assistant" else (words, "")
-        parts: list[Part] = [words, Thinking(extra.text("reasoning") or inline), *_files(extra)]
-        if speaker and words.strip():  # In a group, several characters reply.
-            parts.insert(0, markup.bold(speaker))
-        return Entry(role, parts, _time(about, "send_date") or _time(line, "send_date"))
+        said = tags.split(words) if role == "assistant" else [words]
+        thoughts: list[Content] = [each for each in said if isinstance(each, Thinking)]
+        said = [each for each in said if not isinstance(each, Thinking)]
+        if speaker and text(said).strip():  # In a group, several characters reply.
+            said.insert(0, markup.bold(speaker))
+        thoughts = [Thinking(extra.text("reasoning"))] if extra.text("reasoning") else thoughts
+        contents = [*thoughts, *said, *_files(extra)]
+        return Entry(role, contents, _time(about, "send_date") or _time(line, "send_date"))
 
     swipes = [swipe if isinstance(swipe, str) else "" for swipe in line.array("swipes")]
     details = chain(line.children("swipe_info"), [Fields(None)] * len(swipes))
@@ -103,12 +112,18 @@ def _versions(line: Fields) -> tuple[list[Entry], Entry]:
     return versions, shown
 
 
+def _steps(extra: Fields) -> Iterator[Content]:
+    for step in extra.children("tool_invocations"):
+        yield Call(step.text("name"), decoded(step.value("parameters")), step.text("id"))
+        yield Result(step.value("result"), step.text("id"))
+
+
 def _files(extra: Fields) -> Iterator[Attachment]:
     if extra.text("image"):
-        yield Attachment("image")
+        yield Attachment("image", extra.text("image"))
     for file in (extra.child("file"), *extra.children("files"), *extra.children("media")):
         if file.raw:
-            yield Attachment(file.text("name", "type") or "file")
+            yield Attachment(file.text("name", "type") or "file", file.text("url"))
 
 
 def _time(line: Fields, name: str) -> datetime | None:
