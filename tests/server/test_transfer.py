@@ -126,3 +126,15 @@ def test_an_upload_has_a_limit_of_its_own(api, monkeypatch):
     assert upload(api, json.dumps(TALK))["added"] == 2
     for body in (b" " * 201, iter([b" " * 201])):
         assert api.post("/import", content=body).status_code == 413
+
+
+def test_the_printable_page_is_its_owners_and_can_run_nothing(api, site):
+    reply = {"role": "assistant", "content": "# <script>1</script>\n\n![x](https://example.org/x)"}
+    session = upload(api, json.dumps([TALK[0], reply]))["session_id"]
+    address = f"{site.address}/manuscript/{session}"
+    page = api.get(address)
+    assert "&lt;script&gt;" in page.text
+    assert not any(text in page.text for text in ("<script", "<img", "雪"))
+    assert page.headers["content-security-policy"].startswith("default-src 'none'; style-src 'sha")
+    assert api.get(address + "?first=2&last=1").status_code == 400
+    assert api.get(address, headers={"x-user": "other"}).status_code == 404

@@ -15,12 +15,15 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from steadychat.model import Conflict, Conversation, Unavailable
-from steadychat.store import hidden, running_replies
+from steadychat.store import bodies, hidden, running_replies
 from steadychat.store.conversations import create
 from steadychat.store.database import Store
-from steadychat.store.merging import Merge, Source, rows
+from steadychat.store.matching import Source, rows
+from steadychat.store.merging import Merge
 from steadychat.store.open_conversation import OpenConversation, Row, as_conversation
-from steadychat.store.schema import IS_SET_ASIDE, IS_VISIBLE, conversations
+from steadychat.store.schema import IS_VISIBLE, conversations
+from steadychat.store.schema.files import chunks, files
+from steadychat.parts import Part
 
 TRANSACTION_SECONDS = 0.02
 GIVE_WAY_EVERY = 4
@@ -45,22 +48,37 @@ class Merged(NamedTuple):
     set_aside: int
 
 
-def read(conversation: OpenConversation, *, live: bool) -> Iterator[Row]:
-    """The live messages, or all the others, with their text, in the order they were written."""
-    return rows(conversation, conversation.live if live else conversation.all & IS_SET_ASIDE)
+def read(
+    conversation: OpenConversation, which: sa.ColumnElement[bool], *, whole_steps: bool = True
+) -> Iterator[tuple[Row, tuple[Part, ...]]]:
+    """Messages with their parts, in the order they were written."""
+    for row in rows(conversation, which):
+        parts = bodies.parts_of(row)
+        if whole_steps and row.parts and any(getattr(part, "abridged", False) for part in parts):
+            parts = bodies.whole(conversation.connection, {row.pk: parts})[row.pk]
+        yield row, parts
+
+
+def file(conversation: OpenConversation, file_id: str) -> Iterator[bytes]:
+    """Its chunks, as of the conversation's snapshot."""
+    query = sa.select(chunks.c.data).join(files).where(files.c.id == file_id)
+    query = query.order_by(chunks.c.number).execution_options(yield_per=1)
+    with conversation.connection.scalars(query) as found:
+        yield from found
 
 
 def merge(store: Store, owner: str, source: Source) -> Generator[float, None, Merged]:
     """Yields the share that is written, between transactions."""
     attempts = 0
     while attempts < ATTEMPTS:
-        plan = Merge(source)
+        here = None
         with store.snapshot() as connection:
             row = _find(connection, owner, source)
             if row and not row.staged_at:
                 if (row.source_state or "").partition(" ")[0] == source.digest:
                     return Merged(as_conversation(row), 0, 0)
-                plan.match(OpenConversation(connection, row))
+                here = OpenConversation(connection, row)
+            plan = Merge(source, here)
         if not row or not row.staged_at:
             if merged := (yield from _Writer(store, owner, plan, row).run()):
                 return merged
@@ -91,11 +109,13 @@ class _Writer:
                 with self._store.transaction(in_background=gives_way) as connection:
                     if not self._open(connection):
                         break
-                    if self._write_some():
+                    if not plan.with_files and self._write_some():
                         hidden.reveal(plan.conversation)
                         return Merged(plan.conversation.info, plan.added, plan.set_aside)
                     staged = self._stage()
                 self._row = staged
+                if plan.with_files:
+                    plan.store_files(self._store)
                 yield plan.added / plan.missing
         except Exception:
             with suppress(Unavailable, sa.exc.SQLAlchemyError):  # Then it is swept later.

@@ -1,127 +1,55 @@
 """Fits an imported conversation into the tree that is here. It adds, and never removes."""
 
-import time
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
-from typing import Literal, NamedTuple
+from tempfile import SpooledTemporaryFile
 
 import sqlalchemy as sa
 
 from steadychat.model import NewMessage
-from steadychat.store import cuts, hidden, running_replies
-from steadychat.store.history import with_text
+from steadychat.parts import FilePart
+from steadychat.store import additions, cuts, files, hidden, running_replies
+from steadychat.store.database import Store
+from steadychat.store.matching import Match, Source, Strand, rows
 from steadychat.store.open_conversation import OpenConversation, Row
-from steadychat.store.schema import LIVE, bodies, messages
+from steadychat.store.schema import IS_SET_ASIDE, LIVE, messages
 
-ROWS_PER_FETCH = 8  # A message can be megabytes.
-# SQLite lets go of the interpreter for each row, too briefly for a waiting request to take it.
-ROWS_PER_PAUSE, PAUSE_SECONDS = 200, 0.001
-
-
-class Strand(NamedTuple):
-    """Where a run of a source's messages begins. Within the run, each follows the one before."""
-
-    first: int
-    parent: int
-    kind: Literal["live", "opens_cut", "continues_cut"]
-
-
-class Origin(NamedTuple):
-    """What an export of ours says about the conversation that it was made from."""
-
-    id: str
-    first_id: str
-    """If that was itself a copy, the id of the original."""
-    revision: int | None
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A conversation to import. Its messages are numbered from 1, and 0 is the root."""
-
-    keys: Sequence[str]
-    """The key that it is stored under, then any that an earlier release gave it."""
-    digest: str
-    title: str
-    created_at: datetime | None
-    updated_at: datetime | None
-    size: int
-    message: Callable[[int], NewMessage]
-    former: Callable[[int], Sequence[str] | None]
-    """The texts that an earlier release stored for a message, if it read it otherwise."""
-    strands: list[Strand]
-    origin: Origin | None
-
-
-def rows(conversation: OpenConversation, which: sa.ColumnElement[bool]) -> Iterator[Row]:
-    """Messages with their text, in the order they were written."""
-    query = with_text(bodies.c.content, bodies.c.reasoning).where(which).order_by(messages.c.seq)
-    query = query.execution_options(yield_per=ROWS_PER_FETCH)
-    with conversation.connection.execute(query) as found:
-        yield from found
+IN_MEMORY_BYTES = 8 * 2**20
 
 
 class Merge:
-    """Call `match` if it is here already, then `write`. Set `conversation` in each transaction."""
+    """Run `store_files`, then `write`. Set `conversation` in each transaction."""
 
     conversation: OpenConversation
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, here: OpenConversation | None) -> None:
+        self.source, self._match = source, Match(source)
+        if here:
+            self._match.find(here)
+        self._seqs, self._cuts = self._match.seqs, self._match.cuts
         self.added = self.set_aside = 0
-        self.missing = source.size
-        # The seq and the cut of each of the source's messages here; a seq of 0 if it is not here.
-        self._seqs = array("i", [0]) * (source.size + 1)
-        self._cuts = array("i", [LIVE]) * (source.size + 1)
-        self._firsts = {strand.first for strand in source.strands} | {source.size + 1}
-        self._forks: defaultdict[int, list[int]] = defaultdict(list)
-        for strand in source.strands:
-            self._forks[strand.parent].append(strand.first)
-        self._source_has_all = True
+        self.missing = self._seqs.count(0) - 1
+        self.with_files = [number for number in source.files if not self._seqs[number]]
+        """The missing messages whose files are yet to be stored."""
+        self._files: dict[FilePart, FilePart] = {}
         self._kept: list[int] = []
         self._replaced_after: int | None = None
         """The seq at which the source's new messages branch off, if they are to be shown."""
 
-    def match(self, conversation: OpenConversation) -> None:
-        """Two messages are the same if they say the same and their parents are the same."""
-        numbers = array("i", [0]) + array("i", [-1]) * conversation.row.last_seq
-        begun: dict[int, tuple[int, Sequence[str]]] = {}  # By seq: a number, and its texts to come.
-        for row in rows(conversation, conversation.all):
-            if row.seq % ROWS_PER_PAUSE == 0:
-                time.sleep(PAUSE_SECONDS)
-            readings = self._readings(numbers[row.parent_seq], row)
-            for number, texts in [begun[row.parent_seq]] if row.parent_seq in begun else readings:
-                if texts[0] != row.content:
-                    continue
-                if len(texts) > 1:
-                    begun[row.seq] = number, texts[1:]
-                else:
-                    numbers[row.seq] = number
-                    if row.cut == LIVE or not self._seqs[number]:
-                        self._seqs[number], self._cuts[number] = row.seq, row.cut
-                break
-            else:
-                self._source_has_all = False
-        self.missing = self._seqs.count(0) - 1
-
-    def _readings(self, parent: int, row: Row) -> Iterator[tuple[int, Sequence[str]]]:
-        """The messages that `row` could be, each with the texts that it may be stored as."""
-        parents = [parent] if parent >= 0 else []
-        for parent in parents:
-            following = [] if parent + 1 in self._firsts else [parent + 1]
-            for number in self._forks.get(parent, []) + following:
-                message, former = self.source.message(number), self.source.former(number)
-                # Resending a question repeats its text, so our own exports are told apart by time.
-                same_time = not self.source.origin or message.created_at in (None, row.created_at)
-                if same_time and message.role == row.role:
-                    yield number, [message.content]
-                    yield from [(number, former)] if former else []
-                if former is not None and not former:  # It was left out, so look past it.
-                    parents.append(number)
+    def store_files(self, store: Store) -> None:
+        """Those of one message. Call it between transactions, once the conversation exists."""
+        number = self.with_files.pop()
+        is_question = self.source.message(number).role == "user"  # A model reads those.
+        for part in self.source.files[number]:
+            with SpooledTemporaryFile(IN_MEMORY_BYTES) as data:
+                for chunk in self.source.read_file(part):
+                    data.write(chunk)
+                session_id, kind = self.conversation.row.id, part.media_type or None
+                file = files.add(store, session_id, part.name, data, kind, with_text=is_question)
+            self._files[part] = FilePart(
+                file.id, file.name, file.media_type, file.size, file.width, file.height
+            )
 
     def write(self) -> Iterator[None]:
         """Adds what is missing. The caller may begin a new transaction at each yield."""
@@ -143,6 +71,7 @@ class Merge:
         self._set_replaced_aside(before)
         if follows and self._show(tip):
             self.set_aside = in_gaps
+        self._merge_additions(is_new=not before.last_seq)
         active = before.updated_at
         if self.added or self._kept:
             active = max(active, source.updated_at or self.conversation.row.updated_at)
@@ -165,7 +94,7 @@ class Merge:
         )
         if untouched:
             return theirs >= ours
-        return origin is not None and self._source_has_all and theirs > ours
+        return origin is not None and self._match.source_has_all and theirs > ours
 
     def _show(self, tip: int) -> bool:
         """Makes the source's last live message live here. Says whether it was set aside."""
@@ -174,7 +103,7 @@ class Merge:
             cuts.restore(self.conversation, last.id)
             self._kept.append(self.conversation.row.kept)
         # A copy has the messages after its last one too, so they were set aside on purpose.
-        if self.source.origin and self._source_has_all:
+        if self.source.origin and self._match.source_has_all:
             self._truncate_after(self.conversation, self._seqs[tip])
         return was_set_aside
 
@@ -203,7 +132,7 @@ class Merge:
 
     def _append(self, run: Strand, stop: int, cut: int) -> Iterator[None]:
         number, parent = run.first, run.parent
-        for batch in hidden.batches(map(self.source.message, range(run.first, stop))):
+        for batch in hidden.batches(map(self._message, range(run.first, stop))):
             last_seq = self.conversation.row.last_seq
             if cut == LIVE and self._seqs[parent] == self._replaced_after:
                 view = self._live_up_to(self._seqs[parent])
@@ -214,9 +143,27 @@ class Merge:
                 self.conversation.append(batch, cut=cut, under=under)
             for seq in range(last_seq + 1, last_seq + 1 + len(batch)):
                 self._seqs[number], self._cuts[number] = seq, cut
+                if number in self.source.additions and (row := self._row(number)):
+                    additions.add(self.conversation, row, self.source.additions[number])
                 number, parent = number + 1, number
             self.added += len(batch)
             yield
+
+    def _message(self, number: int) -> NewMessage:
+        message = self.source.message(number)
+        if number not in self.source.files:
+            return message
+        parts = (self._files[p] if isinstance(p, FilePart) else p for p in message.parts)
+        return replace(message, parts=tuple(parts))
+
+    def _merge_additions(self, is_new: bool) -> None:
+        conversation, source = self.conversation, self.source
+        for number in sorted(self._match.amended_otherwise):
+            if row := self._row(number):
+                content = source.message(number).content
+                additions.merge(conversation, row, content, source.additions[number])
+        if source.memory:
+            additions.write_memory(conversation, source.memory, is_new)
 
     def _set_replaced_aside(self, before: Row) -> None:
         if self._replaced_after is not None:
@@ -237,9 +184,11 @@ class Merge:
         return view
 
     def _row(self, number: int) -> Row | None:
-        here = (messages.c.cut == self._cuts[number]) & (messages.c.seq == self._seqs[number])
-        query = sa.select(messages).where(self.conversation.all, here)
-        return self.conversation.connection.execute(query).first()
+        here = self.conversation.all & (messages.c.seq == self._seqs[number])
+        for part in (messages.c.cut == LIVE, IS_SET_ASIDE):  # Each has an index by seq.
+            if found := list(rows(self.conversation, here & part)):
+                return found[0]
+        return None
 
     def _mark(self) -> str:
         return f"{self.conversation.row.last_seq}:{self.conversation.row.revision}"

@@ -19,6 +19,7 @@ from steadychat.parts import (
     ToolPart,
 )
 from steadychat.parts_json import as_text, dumps
+from steadychat.store.open_conversation import clean
 from steadychat.transfer import markup
 from steadychat.transfer.formats.entries import (
     Attachment,
@@ -79,6 +80,7 @@ class Assembly:
     def _write(self, kind: type[TextPart | ReasoningPart], text: str) -> None:
         if not text or text.isspace():
             return
+        text = clean(text)
         if kind is TextPart:  # The reply went on, so its calls ended, if with no result on record.
             for index in list(self._open):
                 self._change(index, state="done")

@@ -14,6 +14,9 @@ from steadychat.transfer.files import Upload
 from steadychat.transfer.formats.entries import Attachment, Omitted
 from steadychat.transfer.spool import SpooledList
 
+UNNAMED = ("image", "file", "audio", "video")
+"""What readers call a file that has no name."""
+
 
 class Attachments:
     """Those of one conversation. Until a file is stored, its part's id is a hash of its bytes."""
@@ -34,7 +37,7 @@ class Attachments:
             chunks, media_type = self._upload.read(path), media_type or _type_of(path)
         else:
             return Omitted.FILE
-        if "." not in name and media_type != "application/octet-stream":
+        if name in UNNAMED and media_type != "application/octet-stream":
             name += mimetypes.guess_extension(media_type) or ""
         try:
             digest, size = self._keep(chunks)

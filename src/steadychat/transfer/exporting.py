@@ -7,8 +7,8 @@ from typing import IO, Literal
 
 from steadychat.model import ChatError
 from steadychat.store import OpenConversation, Store, archive
-from steadychat.transfer import manuscript
-from steadychat.transfer.formats import native
+from steadychat.transfer import manuscript, markdown
+from steadychat.transfer.formats import native_writer
 from steadychat.transfer.manuscript import WHOLE, Range
 from steadychat.transfer.markup import paragraphs, plain, with_fences_closed
 
@@ -28,7 +28,8 @@ def export(
         elif format == "manuscript":
             write_text(file, manuscript.markdown(conversation, questions))
         else:
-            write_text(file, (native.write if format == "json" else _markdown)(conversation))
+            writer = native_writer.write if format == "json" else markdown.write
+            write_text(file, writer(conversation))
 
     questions.check()
     if questions != WHOLE and format in ("json", "markdown"):
@@ -54,18 +55,3 @@ def spooled(
 
 def write_text(file: IO[bytes], pieces: Iterable[str]) -> None:
     file.writelines(piece.encode() for piece in pieces)
-
-
-def _markdown(conversation: OpenConversation) -> Iterator[str]:
-    yield f"# {plain(conversation.row.title) or 'Untitled'}\n"
-    for row in archive.read(conversation, live=True):
-        heading = f"## {row.role.title()} · {row.created_at:%Y-%m-%d %H:%M} UTC"
-        thoughts = "\n".join(f"> {line}" for line in row.reasoning.splitlines())
-        outcome = ": ".join(filter(None, [row.status.title(), row.reason]))
-        text = paragraphs(
-            heading,
-            thoughts and f"> **Reasoning**\n>\n{thoughts}",
-            with_fences_closed(row.content),
-            "" if row.status == "complete" else f"*({plain(outcome)})*",
-        )
-        yield f"\n{text}\n"

@@ -1,18 +1,22 @@
 """The manuscript: the replies alone, without the questions, the reasoning and the steps."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from steadychat.model import ChatError, shorten
-from steadychat.store import OpenConversation
-from steadychat.store.merging import rows
+from steadychat.store import OpenConversation, archive
+from steadychat.store.matching import rows
 from steadychat.store.schema import messages
 from steadychat.store.schema.revisions import amendments
-from steadychat.transfer.markup import with_fences_closed
+from steadychat.transfer.markup import plain, with_fences_closed
+from steadychat.transfer.markdown import sources
+from steadychat.parts import FilePart, TextPart
 
 MAX_QUESTION = 2**31 - 1
+MAX_PICTURE_BYTES = 50_000_000
 
 
 class Range(NamedTuple):
@@ -39,9 +43,21 @@ def texts(conversation: OpenConversation, questions: Range) -> Iterator[str]:
         & in_range
         & ~left_out.correlate(messages)
     )
-    for row in rows(conversation, which):
-        if row.content.strip():
-            yield with_fences_closed(row.content.strip("\n"))
+    for _, parts in archive.read(conversation, which, whole_steps=False):
+        for part in parts:
+            if isinstance(part, TextPart) and part.text.strip():
+                yield with_fences_closed(part.text.strip("\n"))
+            elif isinstance(part, FilePart) and part.width:
+                yield _picture(conversation, part)
+        yield from filter(None, [sources(parts)])
+
+
+def _picture(conversation: OpenConversation, file: FilePart) -> str:
+    """Inside the text, so that the manuscript is one file."""
+    if file.size > MAX_PICTURE_BYTES:
+        return f"*({plain(file.name)})*"
+    data = b64encode(b"".join(archive.file(conversation, file.id))).decode()
+    return f"![{plain(file.name)}](data:{file.media_type};base64,{data})"
 
 
 def title(conversation: OpenConversation) -> str:

@@ -7,15 +7,21 @@ from hashlib import blake2b
 from typing import IO
 
 from steadychat.model import MAX_MESSAGE_CHARACTERS, NewMessage, Outcome, Role
-from steadychat.store.merging import Source, Strand
+from steadychat.parts import FilePart, Part, ToolPart, content_of, reasoning_of
+from steadychat.store.additions import Additions
+from steadychat.store.matching import Source, Strand
 from steadychat.store.open_conversation import clean
-from steadychat.transfer.formats import entries
-from steadychat.transfer.formats.chat import BadConversation, Chat
-from steadychat.transfer.formats.entries import Omitted
-from steadychat.transfer.spool import SpooledList
+from steadychat.transfer.assembly import Assembly
+from steadychat.transfer.attachments import Attachments
+from steadychat.transfer.fields import BadConversation
+from steadychat.transfer.files import Upload
+from steadychat.transfer.formats.chat import Chat
+from steadychat.transfer.formats.entries import Attachment, Entry, Omitted, messages, text
+from steadychat.transfer.spool import SpooledDict, SpooledList
 
 MAX_KEY_CHARACTERS = 200  # PostgreSQL cannot index a long one.
-Packed = tuple[Role, str, str, Outcome, str | None, datetime | None]  # Quicker to pickle.
+# The fields of a `NewMessage`, which are quicker to pickle.
+Packed = tuple[Role, str, str, Outcome, str | None, datetime | None, tuple[Part, ...], str | None]
 
 
 class _Fingerprint:
@@ -38,57 +44,45 @@ class _Fingerprint:
 class Sources:
     """The chats of one file, and what was left out of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, upload: Upload) -> None:
         self.omitted: Counter[Omitted] = Counter()
+        self._upload = upload
         self._occurrences: Counter[tuple[int, str]] = Counter()
 
     def prepare(self, chat: Chat, scratch: IO[bytes]) -> Source:
-        spool: SpooledList[Packed] = SpooledList(scratch)
-        formers: SpooledList[Sequence[str]] = SpooledList(scratch)
-        former_places: dict[int, int] = {}
-        strands, omitted = {1: Strand(1, 0, "live")}, Counter[Omitted]()
-        present, former, time = _Fingerprint(), _Fingerprint(), chat.created_at
+        spool = _Spool(Attachments(self._upload, scratch), scratch, chat.created_at)
+        strands, present = {1: Strand(1, 0, "live")}, spool.present
         for item in chat.items:
             if isinstance(item, Omitted):
-                omitted[item] += 1
+                spool.omitted[item] += 1
             elif isinstance(item, Strand):
                 strands[item.first] = item
                 present.whole.update(repr(item).encode())
-                former.whole.update(repr(item).encode())
+                spool.former.whole.update(repr(item).encode())
             else:
-                content, thought = clean(entries.text(item.parts)), entries.reasoning(item.parts)
-                if len(content) + len(thought) > MAX_MESSAGE_CHARACTERS:
-                    limit = f"{MAX_MESSAGE_CHARACTERS:,} characters"
-                    raise BadConversation(f"message {len(spool) + 1:,} is longer than {limit}")
-                time = item.created_at or time
-                spool.append((item.role, content, thought, item.status, item.reason, time))
-                for why in entries.left_out(item.parts):
-                    omitted[why] += 1
-                present.add(item.role, content)
-                texts = [content] if item.former is None else list(map(clean, item.former))
-                for text in texts:
-                    former.add(item.role, text)
-                if texts != [content]:
-                    former_places[len(spool)] = len(formers)
-                    formers.append(texts)
-        self.omitted += omitted
-        if not spool and not chat.origin:
-            raise BadConversation(_why_empty(omitted))
-        keys = self._keys(chat, present, former)
-        updated_at = chat.updated_at or time
+                spool.add(item)
+        self.omitted += spool.omitted
+        if not (packed := spool.packed) and not chat.origin:
+            raise BadConversation(_why_empty(spool.omitted))
+        keys = self._keys(chat, present, spool.former)
+        updated_at = chat.updated_at or spool.time
         # An export in which only the version on screen differs must not pass for an older one.
-        present.add(repr(updated_at), repr(chat.origin and chat.origin.revision))
+        present.add(repr(updated_at), repr((chat.origin and chat.origin.revision, chat.memory)))
         return Source(
             keys=keys,
             digest=present.whole.hexdigest(),
             title=chat.title,
-            created_at=chat.created_at or (spool[0][-1] if spool else None),
+            created_at=chat.created_at or (packed[0][5] if packed else None),
             updated_at=updated_at,
-            size=len(spool),
-            message=lambda number: NewMessage(*spool[number - 1]),
-            former=lambda n: formers[former_places[n]] if n in former_places else None,
+            size=len(packed),
+            message=lambda number: NewMessage(*packed[number - 1]),
+            readings=spool.readings,
+            additions=spool.additions,
+            files=spool.files,
+            read_file=spool.attachments.read,
             strands=list(strands.values()),
             origin=chat.origin,
+            memory=chat.memory,
         )
 
     def _keys(self, chat: Chat, *fingerprints: _Fingerprint) -> list[str]:
@@ -100,6 +94,52 @@ class Sources:
             self._occurrences[reading, identity] += 1
             keys.append(f"content:{identity}:{self._occurrences[reading, identity]}")
         return list(dict.fromkeys(keys))
+
+
+class _Spool:
+    """One chat's messages, on disk."""
+
+    def __init__(self, attachments: Attachments, scratch: IO[bytes], time: datetime | None) -> None:
+        self.attachments, self.time, self.omitted = attachments, time, Counter[Omitted]()
+        self.packed: SpooledList[Packed] = SpooledList(scratch)
+        self.readings: SpooledDict[int, list[Sequence[str]]] = SpooledDict(SpooledList(scratch))
+        self.additions: SpooledDict[int, Additions] = SpooledDict(SpooledList(scratch))
+        self.files: SpooledDict[int, list[FilePart]] = SpooledDict(SpooledList(scratch))
+        self.present, self.former = _Fingerprint(), _Fingerprint()
+
+    def add(self, entry: Entry) -> None:
+        number, role = len(self.packed) + 1, entry.role
+        parts = Assembly(number, self.attachments.add, self.omitted).parts(entry)
+        content = content_of(parts)
+        if len(content) + len(reasoning_of(parts)) > MAX_MESSAGE_CHARACTERS:
+            limit = f"{MAX_MESSAGE_CHARACTERS:,} characters"
+            raise BadConversation(f"message {number:,} is longer than {limit}")
+        self.time = entry.created_at or self.time
+        self.packed.append((role, "", "", entry.status, entry.reason, self.time, parts, entry.model))
+        if files := [part for part in parts if isinstance(part, FilePart)]:
+            self.files.add(number, files)
+        if entry.additions:
+            self.additions.add(number, entry.additions)
+
+        former = messages(text(entry.contents)) if entry.former is None else entry.former
+        readings = [list(map(clean, texts)) for texts in [former, *_other_readings(entry)]]
+        if others := [texts for texts in readings if texts != [content]]:
+            self.readings.add(number, [*others])
+        for words in readings[0]:
+            self.former.add(role, words)
+        self.present.add(role, content)
+        if rest := [part for part in parts if isinstance(part, ToolPart | FilePart)]:
+            self.present.whole.update(ascii(rest).encode())
+        if entry.additions:
+            self.present.whole.update(ascii(entry.additions).encode())
+
+
+def _other_readings(entry: Entry) -> list[list[str]]:
+    """It may have been imported with its files or without them, and corrected since."""
+    texts = [earlier.content for earlier in entry.additions.amended.former] if entry.additions else []
+    if any(isinstance(each, Attachment) for each in entry.contents):
+        texts += text(entry.contents), text(each for each in entry.contents if isinstance(each, str))
+    return [[each] for each in texts]
 
 
 def _why_empty(omitted: Counter[Omitted]) -> str:

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Generic, TypeVar
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -39,20 +40,24 @@ class SpooledList(Generic[T]):
         return len(self._offsets)
 
 
-class SpooledDict(Mapping[str, object]):
+class SpooledDict(Mapping[K, T]):
     """Names for the entries of a spooled list. Only the names are in memory."""
 
-    def __init__(self, values: SpooledList[object], names: Iterable[str]) -> None:
+    def __init__(self, values: SpooledList[T], names: Iterable[K] = ()) -> None:
         self._values = values
         self._places = {name: place for place, name in enumerate(names)}
+
+    def add(self, key: K, value: T) -> None:
+        self._places[key] = len(self._values)
+        self._values.append(value)
 
     def __contains__(self, key: object) -> bool:
         return key in self._places
 
-    def __getitem__(self, key: str) -> object:
+    def __getitem__(self, key: K) -> T:
         return self._values[self._places[key]]
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[K]:
         return iter(self._places)
 
     def __len__(self) -> int:

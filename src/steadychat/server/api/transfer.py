@@ -20,6 +20,7 @@ from fastapi.responses import StreamingResponse
 from steadychat import transfer
 from steadychat.model import ChatError, NotFound
 from steadychat.server import failures
+from steadychat.server.api.files import UPLOAD, disposition, received
 from steadychat.server.manuscript import Questions
 from steadychat.server.visit import Visit
 from steadychat.store import Store, workers
@@ -32,18 +33,9 @@ REPORT_SECONDS = 0.2
 FORMATS = {
     "json": ("application/json", "json"),
     "markdown": ("text/markdown", "md"),
-    "manuscript": ("text/markdown", "manuscript.md"),
+    "manuscript": ("text/markdown", "md"),
     "word": ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"),
 }
-UPLOAD = {
-    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-}
-MAX_NAME_BYTES = 200  # File systems allow 255.
-# What some file system refuses, and the marks that reorder text and so can disguise a suffix.
-UNSAFE_IN_NAME = re.compile(
-    r'[\0-\x1f\x7f-\x9f<>:"/\\|?*\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]'
-)
-WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|\Z))", re.IGNORECASE)
 
 _latest_imports: WeakKeyDictionary[Store, dict[str, ImportJob]] = WeakKeyDictionary()
 
@@ -56,15 +48,7 @@ async def upload(
 
     Once the file has arrived, the import goes on even if the client leaves.
     """
-    store, file = visit.services.store, tempfile.TemporaryFile()  # noqa: SIM115 (the job closes it)
-    try:
-        async for chunk in request.stream():
-            await workers.write(file.write, chunk)
-        await workers.write(file.flush)
-    except BaseException:
-        with suppress(OSError):  # On a full disk, closing tries the failed write again.
-            file.close()
-        raise
+    store, file = visit.services.store, await received(request)  # The job closes it.
     job = _latest_imports.setdefault(store, {})[visit.user] = ImportJob(
         store, visit.user, file, name
     )
@@ -113,18 +97,5 @@ def download(
         title = conversation.row.title
     chunks = transfer.export(visit.services.store, visit.user, session_id, format, questions)
     media_type, suffix = FORMATS[format]
-    headers = {"content-disposition": attachment(title, suffix)}
+    headers = {"content-disposition": disposition(f"{title}.{suffix}", unnamed="conversation")}
     return StreamingResponse(chunks, media_type=media_type, headers=headers)
-
-
-def attachment(title: str, suffix: str) -> str:
-    """A Content-Disposition that names the file after the title, with an ASCII name for curl."""
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", title))
-    plain, full = _file_name(re.sub(r"[^ -~]|[%;]", " ", unaccented)), _file_name(title)
-    return f"attachment; filename=\"{plain}.{suffix}\"; filename*=UTF-8''{quote(full)}.{suffix}"
-
-
-def _file_name(title: str) -> str:
-    name = " ".join(UNSAFE_IN_NAME.sub(" ", title).split())
-    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").lstrip(". -~").rstrip(". ")
-    return f"_{name}" if WINDOWS_DEVICE.match(name) else name or "conversation"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from steadychat.store.additions import Memory
-from steadychat.store.merging import Origin, Strand
+from steadychat.store.matching import Origin, Strand
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.entries import Item, Omitted, talk
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from steadychat.model import Role
-from steadychat.store.merging import Strand
+from steadychat.store.matching import Strand
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded
 from steadychat.transfer.formats import tags
