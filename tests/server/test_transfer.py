@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pytest
 
 from steadychat.server import guard
-from steadychat.server.api.transfer import attachment
+from steadychat.server.api.files import disposition
 from steadychat.transfer import jobs
 from steadychat.transfer.sources import Sources
 from tests.server.clients import Api
@@ -116,8 +116,9 @@ def test_an_upload_to_a_full_disk_is_told_so(api, monkeypatch):
 )
 def test_a_download_is_safely_named_after_its_title(title, plain, full):
     expected = f"attachment; filename=\"{plain}.md\"; filename*=UTF-8''{full}.md"
-    assert attachment(title, "md").isascii()
-    assert unquote(attachment(title, "md")) == expected
+    named = disposition(f"{title}.md", unnamed="conversation")
+    assert named.isascii()
+    assert unquote(named) == expected
 
 
 def test_an_upload_has_a_limit_of_its_own(api, monkeypatch):
