@@ -20,8 +20,10 @@ def manuscript(run):
                 work = {
                     "Markdown": lambda: client.get(export, format="manuscript"),
                     "Word": lambda: client.get(export, format="word"),
-                    "printable page": lambda: client.get(f"{server.url}/manuscript/{session}"),
-                    "Word, ten replies": lambda: client.get(export, format="word", first=5, last=14),
+                    "printable page": lambda: client.get(f"{server.address}/manuscript/{session}"),
+                    "Word, ten replies": lambda: client.get(
+                        export, format="word", first=5, last=14
+                    ),
                 }
                 return {form: milliseconds(act) for form, act in work.items()}
 

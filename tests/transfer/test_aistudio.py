@@ -32,3 +32,10 @@ def test_a_chat_that_grew_is_known_by_its_first_exchange(reader):
     first = reader.one(prompt(user("Q"), model("A"))).conversation.id
     assert reader.one(prompt(user("Q"), model("A"), user("Q2"))).conversation.id == first
     assert reader.one(prompt(user("Q"), model("B"))).conversation.id != first
+
+
+def test_code_that_was_run_is_a_step(reader):
+    code = model("", executableCode={"code": "1 / 0"})
+    result = model("", codeExecutionResult={"outcome": "OUTCOME_FAILED", "output": "No."})
+    step, _ = reader.read(prompt(user("Q"), code, result, model("A")))[1].parts
+    assert (step.input, step.state, step.error) == ({"code": "1 / 0"}, "failed", "No.")

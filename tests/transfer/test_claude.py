@@ -66,19 +66,23 @@ def test_a_long_paste_is_not_an_empty_question(reader):
     ]
 
 
-def test_drafts_edits_and_citations_are_kept_and_other_calls_counted(reader):
+def test_drafts_edits_and_citations_and_other_calls_are_kept(reader):
     draft = {"variants": [{"label": "Warm", "subject": "Hi", "body": "Dear Al"}]}
     edit = {"path": "a.py", "old_str": "x", "new_str": "y"}
     citation = {"details": {"url": "https://example.com/a b"}}
     blocks = [
         {"type": "tool_use", "name": "web_search", "input": {"query": "tides"}},
+        {"type": "tool_result", "content": [{"type": "text", "text": "High"}]},
         {"type": "text", "text": "Calm.", "citations": [citation, citation]},
         {"type": "tool_use", "name": "message_compose_v1", "input": draft},
         {"type": "tool_use", "name": "str_replace", "input": edit},
+        {"type": "tool_result", "content": "OK"},
         {"type": "hologram"},
     ]
-    assert reader.texts(chat(said("assistant", "", content=blocks))) == [
-        "Calm.\n\n**Warm**\n\nSubject: Hi\n\nDear Al\n\n**a.py**\n\n```diff\n-x\n+y\n```\n\n"
-        "**Sources**\n\n- <https://example.com/a%20b>"
-    ]
-    assert [line.partition(":")[0] for line in reader.skipped] == ["1 tool call", "1 piece"]
+    step, text, source = reader.read(chat(said("assistant", "", content=blocks)))[0].parts
+    assert (step.input, step.output) == ({"query": "tides"}, "High")
+    assert text.text == (
+        "Calm.\n\n**Warm**\n\nSubject: Hi\n\nDear Al\n\n**a.py**\n\n```diff\n-x\n+y\n```"
+    )
+    assert source.url == "https://example.com/a b"
+    assert [line.partition(":")[0] for line in reader.skipped] == ["1 piece"]

@@ -23,8 +23,6 @@ def test_the_newest_branch_is_read_with_its_thinking_files_and_sources(reader):
     question, answer = reader.read([{"id": "one", "title": "Tides", "mapping": mapping}])
     assert (question.role, question.content) == ("user", "Q\n\n*(Not imported: a.pdf)*")
     assert (answer.role, answer.reasoning, answer.created_at.hour) == ("assistant", "Hmm.", 0)
-    assert answer.content == (
-        "Calm[\\[1\\]](<https://a.example>) `[citation:1]`\n\n"
-        "**Sources**\n\n- [A](<https://a.example>)"
-    )
-    assert [line[:6] for line in reader.skipped] == ["1 atta", "1 tool", "1 mess"]
+    assert answer.content == "Calm[\\[1\\]](<https://a.example>) `[citation:1]`"
+    assert [part.type for part in answer.parts] == ["reasoning", "tool", "text", "source"]
+    assert [line[:6] for line in reader.skipped] == ["1 atta", "1 mess"]

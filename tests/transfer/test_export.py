@@ -59,8 +59,8 @@ def test_a_restored_backup_still_knows_its_source(desk):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "newer steadychat"),
-        ('"version": 1', '"version": "x"', "version is not valid"),
+        ('"version": 2', '"version": 3', "newer steadychat"),
+        ('"version": 2', '"version": "x"', "version is not valid"),
         ('"parent": 1', '"parent": 5', "parent of message 2"),
         ('"number": 2', '"number": 1', "misnumbered"),
         ('"complete"', '"done"', "unknown role or status"),
@@ -73,9 +73,10 @@ def test_a_damaged_export_is_refused_with_the_cause(reader, old, new, cause):
         reader.load(reader.export().replace(old, new).encode())
 
 
-def test_an_export_with_no_version_is_read(reader):
+@pytest.mark.parametrize("version", ["", '"version": 1,'])
+def test_an_export_of_the_first_version_or_of_none_is_read(reader, version):
     reader.one(turns("Q", "A"))
-    data = reader.export().replace('"version": 1,', "").encode()
+    data = reader.export().replace('"version": 2,', version).encode()
     assert Desk(reader.store, reader.owner + "2").texts(data) == ["Q", "A"]
 
 

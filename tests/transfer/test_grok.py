@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.transfer.helpers import picture, zipped
+
 
 def response(name, parent, sender, message, second=0, **fields):
     time = {"$date": {"$numberLong": str(1_700_000_000_000 + second * 1000)}}
@@ -34,3 +36,20 @@ def test_without_links_the_list_is_kept_and_markup_becomes_markdown(reader):
     stored = reader.read(export(response("q", None, "human", "Q"), reply))[1]
     assert stored.content == "Calm. (<https://example.com>)\n\n**a.html**\n\n```html\n<p>\n```"
     assert stored.reasoning == "Hm"
+
+
+def test_a_card_and_its_result_are_a_step_and_a_picture_is_in_its_folder(reader):
+    card = (
+        "<xai:tool_usage_card><xai:tool_usage_card_id>c</xai:tool_usage_card_id>"
+        "<xai:tool_name>web_search</xai:tool_name>"
+        '<xai:tool_args><![CDATA[{"query": "tides"}]]></xai:tool_args></xai:tool_usage_card>'
+    )
+    steps = [{"tool_usage_results": [{"tool_usage_card_id": "c", "found": 2}]}]
+    drawn = ["users/u/generated/f-1/image.jpg"]
+    reply = response(
+        "a", None, "grok", "A", thinking_trace=card, steps=steps, generated_image_urls=drawn
+    )
+    data = zipped({"backend.json": export(reply), "assets//f-1/content": picture()})
+    step, _, image = reader.read(data)[0].parts
+    assert (step.name, step.input, step.output) == ("web_search", {"query": "tides"}, {"found": 2})
+    assert image.width == 3

@@ -43,13 +43,12 @@ def test_what_is_not_talk_is_left_out_and_counted(reader):
         {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]},
     ]
     assert reader.texts(messages) == ["Q\n\n*(Not imported: image)*", "No."]
-    assert reader.skipped == [
+    assert set(reader.skipped) == {
         "1 message: system prompts and hidden context are not imported",
-        "1 attachment: a note marks the place of each picture or file",
-        "2 messages: tool calls and their results are not imported",
+        "1 attachment: not in the export, so a note marks the place",
         "1 message: there is no text",
         "1 message: the role is missing or unknown",
-    ]
+    }
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_output_items_stand_in_for_empty_content(reader):
 
 def test_an_embedded_picture_does_not_count_as_text(reader):
     reply = "![map](data:image/png;base64,iVBORw0KGgo=) Here."
-    assert reader.texts(chat(reply))[1] == "*(Not imported: map)* Here."
+    assert reader.texts(chat(reply))[1] == "Here."
 
 
 def test_a_question_that_is_only_a_picture_keeps_its_place(reader):
@@ -64,6 +64,21 @@ def test_a_question_that_is_only_a_picture_keeps_its_place(reader):
     files = [{"type": "image", "url": "data:image/png;base64,AA=="}, {"name": "map.pdf"}]
     record["history"]["messages"]["q"] |= {"content": "", "files": files}
     question, reply = reader.read(record)
-    assert question.content == "*(Not imported: image)*\n\n*(Not imported: map.pdf)*"
+    assert question.content == "*(Not imported: map.pdf)*"
+    assert question.parts[0].name == "image.png"
     assert reply.status == "stopped"
-    assert "2 attachments: a note marks the place of each picture or file" in reader.skipped
+    assert "1 attachment: not in the export, so a note marks the place" in reader.skipped
+
+
+def test_a_call_that_is_both_in_the_text_and_in_the_output_is_one_step(reader):
+    reply = (
+        '<details type="tool_calls" id="c" name="tide" arguments="{&quot;at&quot;: 1}"'
+        ' result="&quot;High&quot;"><summary>Tool Executed</summary></details>A'
+    )
+    output = [
+        {"type": "function_call", "call_id": "c", "name": "tide", "arguments": '{"at": 1}'},
+        {"type": "function_call_output", "call_id": "c", "output": "High"},
+    ]
+    for more in ([], output, [*output, {"type": "message", "content": [{"text": "A"}]}]):
+        step, text = reader.read(chat(reply, output=more))[1].parts
+        assert (step.name, step.input, step.output, text.text) == ("tide", {"at": 1}, "High", "A")

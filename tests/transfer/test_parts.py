@@ -60,7 +60,9 @@ def test_results_find_their_calls_and_both_join_the_reply_that_follows(reader):
 
 def test_a_result_joins_a_call_that_came_with_text(reader):
     result = {"role": "tool", "tool_call_id": "a", "content": "42"}
-    _, first, second = reader.read([QUESTION, calling("a", content="So."), result, *turns("", "A")[1:]])
+    _, first, second = reader.read(
+        [QUESTION, calling("a", content="So."), result, *turns("", "A")[1:]]
+    )
     assert (first.parts[1].output, second.parts) == ("42", (TextPart("A"),))
 
 
@@ -85,7 +87,7 @@ def test_the_pictures_in_a_zip_are_found_by_their_ids(desk):
         gpt_message("user", shown("file-a"), shown("file-c"), "Q"),
         gpt_message("assistant", '{"prompt": "A cat"}', recipient="dalle.text2im"),
         gpt_message("tool", shown("file_b")),
-        "Q2",
+        gpt_message("user", "Q2"),
     )
     members = {"x/file-a-cat.png": PNG, "file_b.dat": picture("WEBP"), "file-cd.png": PNG}
     desk.one(zipped({"conversations.json": [chat], **members}))
@@ -181,7 +183,14 @@ def test_a_large_file_goes_out_and_back_in_bounded_memory(sqlite, tmp_path):
 def test_markdown_shows_each_part_in_its_place(desk):
     rich(desk)
     text = desk.export("markdown")
-    marks = ["Assistant · Deep", "Hmm.", "Looking.", "**Step: search** (done)", '"q": "雪"', "x" * 9000]
+    marks = [
+        "Assistant · Deep",
+        "Hmm.",
+        "Looking.",
+        "**Step: search** (done)",
+        '"q": "雪"',
+        "x" * 9000,
+    ]
     marks += ["Found", "File: map.png", "Widget: form", r"1. [A \*page\*](<https://example.org/a>)"]
     assert list(map(text.index, marks)) == sorted(map(text.index, marks))
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from steadychat.model import Conflict, Conversation, Unavailable
+from steadychat.parts import Part
 from steadychat.store import bodies, hidden, running_replies
 from steadychat.store.conversations import create
 from steadychat.store.database import Store
@@ -23,7 +24,6 @@ from steadychat.store.merging import Merge
 from steadychat.store.open_conversation import OpenConversation, Row, as_conversation
 from steadychat.store.schema import IS_VISIBLE, conversations
 from steadychat.store.schema.files import chunks, files
-from steadychat.parts import Part
 
 TRANSACTION_SECONDS = 0.02
 GIVE_WAY_EVERY = 4

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from steadychat.events import Json
+from steadychat.events import Json, Reasoning
 from steadychat.parts import (
     BLANK_LINE,
+    Event,
     FilePart,
     Part,
     PartError,
     Parts,
-    ReasoningPart,
     SourcePart,
     TextPart,
     ToolPart,
@@ -40,12 +40,15 @@ class Assembly:
     """No step that it makes is running or waiting, so none can be approved or run."""
 
     def __init__(
-        self, number: int, file: Callable[[Attachment], FilePart | Omitted], omitted: Counter[Omitted]
+        self,
+        number: int,
+        file: Callable[[Attachment], FilePart | Omitted],
+        omitted: Counter[Omitted],
     ) -> None:
         self._number, self._file, self._omitted = number, file, omitted
-        self._parts: list[Part] = []
+        self._events: list[Event] = []
         self._calls: dict[str, int] = {}
-        """Where each is among the parts, by the source's id."""
+        """Where each is among the events, by the source's id."""
         self._open: dict[int, None] = {}
         self._ids: set[str] = set()
 
@@ -54,15 +57,15 @@ class Assembly:
         for content in entry.contents:
             match content:
                 case str():
-                    self._write(TextPart, content)
+                    self._write(content)
                 case Thinking(text):
-                    self._write(ReasoningPart, text)
+                    self._think(text)
                 case Attachment(name):
                     if isinstance(file := self._file(content), Omitted):
                         self._omitted[file] += 1
-                        self._write(TextPart, markup.missing(name))
+                        self._write(markup.missing(name))
                     else:
-                        self._parts.append(file)
+                        self._events.append(file)
                 case Link(url, title):
                     if url.startswith(("http://", "https://")):
                         links[url] = links.get(url) or title
@@ -73,30 +76,31 @@ class Assembly:
                 case Omitted():
                     self._omitted[content] += 1
                 case _:
-                    self._parts.append(content)
-        parts = Parts(self._parts).ended()
+                    self._events.append(content)
+        parts = Parts(self._events).ended()
         return (*parts, *(SourcePart(url, title) for url, title in links.items()))
 
-    def _write(self, kind: type[TextPart | ReasoningPart], text: str) -> None:
-        if not text or text.isspace():
-            return
-        text = clean(text)
-        if kind is TextPart:  # The reply went on, so its calls ended, if with no result on record.
-            for index in list(self._open):
+    def _write(self, text: str) -> None:
+        if text.strip():
+            for index in self._open:  # The reply went on, so they ended, with no result on record.
                 self._change(index, state="done")
-        if self._parts and isinstance(last := self._parts[-1], kind):
-            self._parts[-1] = kind(last.text + BLANK_LINE + text)
-        else:
-            self._parts.append(kind(text))
+            self._open.clear()
+            follows = self._events and isinstance(self._events[-1], str | TextPart)
+            self._events.append(BLANK_LINE * bool(follows) + clean(text))
+
+    def _think(self, text: str) -> None:
+        if text.strip():
+            follows = self._events and isinstance(self._events[-1], Reasoning)
+            self._events.append(Reasoning(BLANK_LINE * bool(follows) + clean(text)))
 
     def _begin(self, call: Call) -> int:
-        index, call_id = len(self._parts), NOT_IN_NAME.sub("_", call.id)
+        index, call_id = len(self._events), NOT_IN_NAME.sub("_", call.id)
         if not 0 < len(call_id) <= MAX_ID or call_id in self._ids:
             call_id = f"imported_{self._number}_{index}"
         given = _storable(call.input)
         given = given if isinstance(given, dict) else {"input": given} if given else {}
         name = NOT_IN_NAME.sub("_", call.name)[:MAX_NAME] or "tool"
-        self._parts.append(ToolPart(call_id, name, given))
+        self._events.append(ToolPart(call_id, name, given))
         self._calls[call.id], self._open[index] = index, None
         self._ids.add(call_id)
         return index
@@ -104,7 +108,7 @@ class Assembly:
     def _end(self, result: Result) -> None:
         index = self._calls.get(result.id) if result.id else next(iter(self._open), None)
         index = self._begin(Call(result.name, None, result.id)) if index is None else index
-        output, step = _storable(result.output), self._parts[index]
+        output, step = _storable(result.output), self._events[index]
         if result.failed:
             self._change(index, state="failed", error=as_text(output))
         elif isinstance(step, ToolPart) and step.output:  # One call may have several results.
@@ -114,7 +118,8 @@ class Assembly:
         self._open.pop(index, None)
 
     def _change(self, index: int, **fields: Json) -> None:
-        self._parts[index] = replace(self._parts[index], **fields)
+        if isinstance(step := self._events[index], ToolPart):
+            self._events[index] = replace(step, **fields)
 
 
 def _storable(value: Json) -> Json:

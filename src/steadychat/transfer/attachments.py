@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO
 
+from steadychat.core.uploads import MAX_BYTES
 from steadychat.model import ChatError, TooLarge
 from steadychat.parts import FilePart
-from steadychat.store.files import MAX_BYTES
 from steadychat.transfer.files import Upload
 from steadychat.transfer.formats.entries import Attachment, Omitted
 from steadychat.transfer.spool import SpooledList

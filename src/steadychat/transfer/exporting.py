@@ -6,11 +6,10 @@ from tempfile import TemporaryFile
 from typing import IO, Literal
 
 from steadychat.model import ChatError
-from steadychat.store import OpenConversation, Store, archive
+from steadychat.store import OpenConversation, Store
 from steadychat.transfer import manuscript, markdown
 from steadychat.transfer.formats import native_writer
 from steadychat.transfer.manuscript import WHOLE, Range
-from steadychat.transfer.markup import paragraphs, plain, with_fences_closed
 
 CHUNK_BYTES = 2**18
 Format = Literal["json", "markdown", "manuscript", "word"]

@@ -82,7 +82,9 @@ class Fields:
             if isinstance(value, SpooledDict):
                 return {name: loaded(each) for name, each in value.items()}
             if (size := size + len(str(value))) > MAX_VALUE_CHARACTERS:
-                raise BadConversation(f"a message has more than {MAX_VALUE_CHARACTERS:,} characters")
+                raise BadConversation(
+                    f"a message has more than {MAX_VALUE_CHARACTERS:,} characters"
+                )
             return value
 
         value = next((self.raw[key] for key in keys if self.raw.get(key) is not None), None)

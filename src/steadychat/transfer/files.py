@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+from steadychat.core.uploads import MAX_BYTES
 from steadychat.model import ChatError, TooLarge
-from steadychat.store.files import CHUNK_BYTES, MAX_BYTES
+from steadychat.store.files import CHUNK_BYTES
 
 MAX_FILE_BYTES = 4 * 2**30
 """For an upload, and for the JSON in a file once it is unzipped."""

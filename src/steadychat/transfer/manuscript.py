@@ -7,13 +7,12 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from steadychat.model import ChatError, shorten
-from steadychat.store import OpenConversation, archive
-from steadychat.store.matching import rows
+from steadychat.parts import FilePart, TextPart
+from steadychat.store import OpenConversation, archive, bodies
 from steadychat.store.schema import messages
 from steadychat.store.schema.revisions import amendments
-from steadychat.transfer.markup import plain, with_fences_closed
 from steadychat.transfer.markdown import sources
-from steadychat.parts import FilePart, TextPart
+from steadychat.transfer.markup import plain, with_fences_closed
 
 MAX_QUESTION = 2**31 - 1
 MAX_PICTURE_BYTES = 50_000_000
@@ -62,9 +61,10 @@ def _picture(conversation: OpenConversation, file: FilePart) -> str:
 
 def title(conversation: OpenConversation) -> str:
     """Empty until it is named: the title that a conversation starts with is its first question."""
-    first = conversation.all & (messages.c.seq == 1) & (messages.c.cut.in_([0, 1]))
-    question = next((row.content for row in rows(conversation, first)), "")
-    return "" if conversation.row.title == shorten(question, 60) else str(conversation.row.title)
+    first = conversation.all & (messages.c.turn == 1) & (messages.c.role == "user")
+    versions = archive.read(conversation, first, whole_steps=False)
+    given = {shorten(bodies.searchable(parts), 60) for _, parts in versions}
+    return "" if conversation.row.title in given else str(conversation.row.title)
 
 
 def markdown(conversation: OpenConversation, questions: Range) -> Iterator[str]:

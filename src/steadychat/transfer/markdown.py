@@ -4,7 +4,15 @@ import json
 from collections.abc import Iterator, Sequence
 
 from steadychat.events import Json
-from steadychat.parts import FilePart, Part, ReasoningPart, SourcePart, TextPart, ToolPart, WidgetPart
+from steadychat.parts import (
+    FilePart,
+    Part,
+    ReasoningPart,
+    SourcePart,
+    TextPart,
+    ToolPart,
+    WidgetPart,
+)
 from steadychat.store import OpenConversation, archive
 from steadychat.transfer.markup import fenced, link, paragraphs, plain, with_fences_closed
 

@@ -19,6 +19,7 @@ from steadychat.transfer.formats.chat import Chat
 from steadychat.transfer.formats.entries import Attachment, Entry, Omitted, messages, text
 from steadychat.transfer.spool import SpooledDict, SpooledList
 
+MAX_PARTS = 10_000
 MAX_KEY_CHARACTERS = 200  # PostgreSQL cannot index a long one.
 # The fields of a `NewMessage`, which are quicker to pickle.
 Packed = tuple[Role, str, str, Outcome, str | None, datetime | None, tuple[Part, ...], str | None]
@@ -114,8 +115,12 @@ class _Spool:
         if len(content) + len(reasoning_of(parts)) > MAX_MESSAGE_CHARACTERS:
             limit = f"{MAX_MESSAGE_CHARACTERS:,} characters"
             raise BadConversation(f"message {number:,} is longer than {limit}")
+        if len(parts) > MAX_PARTS:
+            raise BadConversation(f"message {number:,} has more than {MAX_PARTS:,} parts")
         self.time = entry.created_at or self.time
-        self.packed.append((role, "", "", entry.status, entry.reason, self.time, parts, entry.model))
+        self.packed.append(
+            (role, "", "", entry.status, entry.reason, self.time, parts, entry.model)
+        )
         if files := [part for part in parts if isinstance(part, FilePart)]:
             self.files.add(number, files)
         if entry.additions:
@@ -136,9 +141,14 @@ class _Spool:
 
 def _other_readings(entry: Entry) -> list[list[str]]:
     """It may have been imported with its files or without them, and corrected since."""
-    texts = [earlier.content for earlier in entry.additions.amended.former] if entry.additions else []
+    texts = (
+        [earlier.content for earlier in entry.additions.amended.former] if entry.additions else []
+    )
     if any(isinstance(each, Attachment) for each in entry.contents):
-        texts += text(entry.contents), text(each for each in entry.contents if isinstance(each, str))
+        texts += (
+            text(entry.contents),
+            text(each for each in entry.contents if isinstance(each, str)),
+        )
     return [[each] for each in texts]
 
 

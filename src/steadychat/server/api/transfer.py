@@ -3,14 +3,9 @@
 import asyncio
 import json
 import logging
-import re
-import tempfile
-import unicodedata
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated
-from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
@@ -23,7 +18,7 @@ from steadychat.server import failures
 from steadychat.server.api.files import UPLOAD, disposition, received
 from steadychat.server.manuscript import Questions
 from steadychat.server.visit import Visit
-from steadychat.store import Store, workers
+from steadychat.store import Store
 from steadychat.transfer.jobs import ImportJob
 
 router = APIRouter()

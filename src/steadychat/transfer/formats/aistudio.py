@@ -9,12 +9,12 @@ from steadychat.transfer.formats.chat import Chat
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
-    Result,
+    Content,
     Entry,
     Item,
     Link,
     Omitted,
-    Content,
+    Result,
     Thinking,
     talk,
 )

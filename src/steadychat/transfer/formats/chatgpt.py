@@ -12,15 +12,15 @@ from steadychat.transfer.formats.chat import Chat, branch, key
 from steadychat.transfer.formats.chatgpt_markers import with_citations, without_writing_fences
 from steadychat.transfer.formats.entries import (
     Attachment,
+    Call,
+    Content,
     Entry,
     Item,
+    Link,
     Omitted,
-    Content,
+    Result,
     Thinking,
     has,
-    Call,
-    Result,
-    Link,
     talk,
     text,
 )
@@ -57,7 +57,10 @@ def _items(nodes: Iterable[Fields | Omitted]) -> Iterator[Item]:
             yield node
             continue
         message = node.child("message")
-        if message.child("author").text("role") != "tool" and message.text("recipient") not in TO_ALL:
+        if (
+            message.child("author").text("role") != "tool"
+            and message.text("recipient") not in TO_ALL
+        ):
             call_id = message.text("id") or node.text("id", "parent")
         item, report = _message(message, call_id), _report(message)
         if report and isinstance(item, Entry) and text(item.contents) == report:
@@ -134,7 +137,8 @@ def _parts(content: Fields) -> list[Content]:
 
 
 def _cited(contents: list[Content], metadata: Fields) -> Iterator[Content]:
-    for is_text, run in groupby(contents, lambda each: isinstance(each, str)):
+    for is_text, group in groupby(contents, lambda each: isinstance(each, str)):
+        run = list(group)
         yield from [with_citations(text(run), metadata)] if is_text else run
 
 

@@ -12,11 +12,11 @@ from steadychat.transfer.formats import openai, tags
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
+    Content,
     Entry,
     Item,
     Link,
     Omitted,
-    Content,
     Thinking,
     has,
     messages,

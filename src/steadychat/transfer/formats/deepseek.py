@@ -6,7 +6,16 @@ from itertools import islice
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
-from steadychat.transfer.formats.entries import Attachment, Call, Result, Entry, Link, Omitted, Content, Thinking
+from steadychat.transfer.formats.entries import (
+    Attachment,
+    Call,
+    Content,
+    Entry,
+    Link,
+    Omitted,
+    Result,
+    Thinking,
+)
 
 NOT_INPUT = ("id", "type", "status", "content", "result", "results")
 CODE_OR_CITATION = re.compile(

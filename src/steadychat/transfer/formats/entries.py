@@ -130,8 +130,8 @@ def talk(items: Iterable[Item]) -> Iterator[Item]:
             continue
         is_result = has(item.contents[:1], Result)
         if is_result:
-            calling = last and has(last.contents, Call) and not has(held.contents, Call)
-            (last if last and calling else held).contents += _results(item)
+            caller = last if last and _awaits_results(last) else held
+            (held if has(held.contents, Call) else caller).contents += _results(item)
         words = [each for each in item.contents if isinstance(each, str)]
         if text(words if is_result else item.contents).strip() or item.status == "failed":
             if item.role == "assistant" and held.contents:
@@ -143,11 +143,16 @@ def talk(items: Iterable[Item]) -> Iterator[Item]:
         elif steps := [each for each in item.contents if _is_step(each)]:
             held.contents += steps
             held.created_at = held.created_at or item.created_at
-            yield from release() if len(held.contents) > MAX_HELD else ()
         elif not is_result:
             yield Omitted.UNKNOWN if Omitted.BLOCK in item.contents else Omitted.EMPTY
+        if len(held.contents) > MAX_HELD:
+            yield from release()
     yield from release()
     yield from [last] if last else []
+
+
+def _awaits_results(entry: Entry) -> bool:
+    return len(entry.contents) < 2 * MAX_HELD and has(entry.contents, Call)
 
 
 def _results(entry: Entry) -> list[Content]:

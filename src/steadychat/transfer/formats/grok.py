@@ -11,12 +11,12 @@ from steadychat.transfer.formats.chat import Chat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
-    Result,
+    Content,
     Entry,
     Item,
     Link,
     Omitted,
-    Content,
+    Result,
     Thinking,
 )
 

@@ -10,7 +10,16 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from steadychat.model import Outcome, Role
-from steadychat.parts import FilePart, Part, PartError, ReasoningPart, TextPart, ToolPart, content_of, plain
+from steadychat.parts import (
+    FilePart,
+    Part,
+    PartError,
+    ReasoningPart,
+    TextPart,
+    ToolPart,
+    content_of,
+    plain,
+)
 from steadychat.parts_json import from_json
 from steadychat.store.additions import Additions, Memory
 from steadychat.store.amendments import Amended, FormerText, Rating

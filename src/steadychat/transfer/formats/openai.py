@@ -78,7 +78,9 @@ def call(fields: Fields) -> Call:
 
 def result(fields: Fields) -> Result:
     output = fields.value("content", "output", "value")
-    if isinstance(output, list) and all(Fields(each).text("type").endswith("text") for each in output):
+    if isinstance(output, list) and all(
+        Fields(each).text("type").endswith("text") for each in output
+    ):
         output = markup.paragraphs(*(Fields(each).text("text", "value") for each in output))
     call_id = fields.text("tool_call_id", "tool_use_id", "call_id")
     return Result(output, call_id, fields.text("name"), fields.raw.get("is_error") is True)

@@ -15,11 +15,11 @@ from steadychat.transfer.formats.chat import Chat, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
-    Result,
+    Content,
     Entry,
     Item,
     Omitted,
-    Content,
+    Result,
     Thinking,
     text,
 )
@@ -93,9 +93,9 @@ def _versions(line: Fields) -> tuple[list[Entry], Entry]:
 
     def entry(words: str, about: Fields) -> Entry:
         extra = about.child("extra")
-        said = tags.split(words) if role == "assistant" else [words]
+        said: list[Content] = tags.split(words) if role == "assistant" else [words]
         thoughts: list[Content] = [each for each in said if isinstance(each, Thinking)]
-        said = [each for each in said if not isinstance(each, Thinking)]
+        said[:] = [each for each in said if not isinstance(each, Thinking)]
         if speaker and text(said).strip():  # In a group, several characters reply.
             said.insert(0, markup.bold(speaker))
         thoughts = [Thinking(extra.text("reasoning"))] if extra.text("reasoning") else thoughts
