@@ -63,3 +63,9 @@ def test_each_file_is_a_chat_named_after_it(reader):
 def test_every_form_of_time_is_read(reader, time):
     [message] = reader.read(chat(line("Hi", send_date=time)))
     assert message.created_at == datetime(2025, 5, 13, 20, 33, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("shown", [1.0, "1"])
+def test_a_swipe_is_not_lost_to_the_spelling_of_a_number(reader, shown):
+    line = {"is_user": False, "mes": "B", "swipes": ["A", "B"], "swipe_id": shown}
+    assert len(reader.read(line)[0].versions) == 2

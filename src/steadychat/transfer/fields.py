@@ -91,8 +91,9 @@ class Fields:
         return loaded(value) if isinstance(value, SpooledList | SpooledDict) else value
 
     def integer(self, key: str) -> int:
-        value = self.raw.get(key)
-        return value if isinstance(value, int) else 0
+        """Other tools that a file has been through may have made 1.0 or "1" of 1."""
+        digits = self.text(key).removesuffix(".0")
+        return int(digits) if digits.isdecimal() and len(digits) < 20 else 0
 
     def time(self, *keys: str) -> datetime | None:
         """From ISO 8601 (UTC unless it says otherwise), or seconds or milliseconds since 1970."""

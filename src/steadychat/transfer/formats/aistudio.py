@@ -42,7 +42,7 @@ def _items(record: Fields) -> Iterator[Item]:
     if record.child("systemInstruction").raw:
         yield Omitted.SYSTEM
     chunks = record.child("chunkedPrompt").children("chunks")
-    for role, group in groupby(chunks, lambda chunk: chunk.text("role").lower()):
+    for role, group in groupby(chunks, lambda chunk: chunk.text("role").strip().lower()):
         run = list(group)
         if role not in ROLES:
             yield from [Omitted.ROLE] * len(run)

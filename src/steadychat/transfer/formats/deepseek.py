@@ -44,7 +44,7 @@ def read(record: Fields) -> Chat:
 def _message(message: Fields) -> Entry:
     fragments = list(message.children("fragments"))
     results = [result for fragment in fragments for result in fragment.children("results")]
-    urls = {result.text("cite_index"): result.text("url") for result in results}
+    urls = {str(result.integer("cite_index")): result.text("url") for result in results}
 
     def cite(match: re.Match[str]) -> str:
         url = urls.get(match["number"])

@@ -21,6 +21,7 @@ from steadychat.parts import (
     plain,
 )
 from steadychat.parts_json import from_json
+from steadychat.store import notes
 from steadychat.store.additions import Additions, Memory
 from steadychat.store.amendments import Amended, FormerText, Rating
 from steadychat.store.matching import Origin, Strand
@@ -58,6 +59,8 @@ def _items(record: Fields) -> Iterator[Entry | Strand]:
         raise BadConversation("its version is not valid; it should be 1 or 2")
     if not isinstance(record.raw.get("messages"), ARRAYS):
         raise BadConversation("its list of messages is missing")
+    if len(record.text("notes")) > notes.MAX_CHARACTERS:
+        raise BadConversation(f"its notes are longer than {notes.MAX_CHARACTERS:,} characters")
     numbers, live_tail, previous_cut = array("i", [0]), 0, 0
     files = record.by_name("files", lambda file: file.text("id"))
     lists = record.children("messages"), record.children("earlier")

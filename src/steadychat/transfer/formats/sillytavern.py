@@ -105,7 +105,7 @@ def _versions(line: Fields) -> tuple[list[Entry], Entry]:
     swipes = [swipe if isinstance(swipe, str) else "" for swipe in line.array("swipes")]
     details = chain(line.children("swipe_info"), [Fields(None)] * len(swipes))
     versions = list(map(entry, swipes, details))
-    shown, place = entry(line.text("mes"), line), max(0, line.integer("swipe_id"))
+    shown, place = entry(line.text("mes"), line), line.integer("swipe_id")
     if "swipe_id" not in line and line.text("mes") in swipes:
         place = swipes.index(line.text("mes"))
     versions[place : place + 1] = [shown]
