@@ -1,6 +1,15 @@
 """Every row, by the name that the command takes."""
 
-from benchmarks.rows import contention, opening, operations, revising, scale, scrolling, streaming
+from benchmarks.rows import (
+    contention,
+    manuscript,
+    opening,
+    operations,
+    revising,
+    scale,
+    scrolling,
+    streaming,
+)
 
-FAMILIES = opening, streaming, scrolling, scale, operations, revising, contention
+FAMILIES = opening, streaming, scrolling, scale, operations, manuscript, revising, contention
 ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}

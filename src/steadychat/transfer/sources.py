@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import IO
 
 from steadychat.model import MAX_MESSAGE_CHARACTERS, NewMessage, Outcome, Role
-from steadychat.parts import FilePart, Part, ToolPart, content_of, reasoning_of
+from steadychat.parts import FilePart, Part, ToolPart, content_of, plain, reasoning_of
 from steadychat.store.additions import Additions
 from steadychat.store.matching import Source, Strand
 from steadychat.store.open_conversation import clean
@@ -111,15 +111,16 @@ class _Spool:
     def add(self, entry: Entry) -> None:
         number, role = len(self.packed) + 1, entry.role
         parts = Assembly(number, self.attachments.add, self.omitted).parts(entry)
-        content = content_of(parts)
-        if len(content) + len(reasoning_of(parts)) > MAX_MESSAGE_CHARACTERS:
+        content, reasoning = content_of(parts), reasoning_of(parts)
+        if len(content) + len(reasoning) > MAX_MESSAGE_CHARACTERS:
             limit = f"{MAX_MESSAGE_CHARACTERS:,} characters"
             raise BadConversation(f"message {number:,} is longer than {limit}")
         if len(parts) > MAX_PARTS:
             raise BadConversation(f"message {number:,} has more than {MAX_PARTS:,} parts")
         self.time = entry.created_at or self.time
+        body = (content, reasoning, ()) if parts == plain(content, reasoning) else ("", "", parts)
         self.packed.append(
-            (role, "", "", entry.status, entry.reason, self.time, parts, entry.model)
+            (role, body[0], body[1], entry.status, entry.reason, self.time, body[2], entry.model)
         )
         if files := [part for part in parts if isinstance(part, FilePart)]:
             self.files.add(number, files)

@@ -4,6 +4,7 @@ import re
 from base64 import urlsafe_b64decode
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple, Protocol
 from xml.sax.saxutils import escape
@@ -199,8 +200,12 @@ def _run(text: str, formats: frozenset[str]) -> str:
     """Word lays text out from the right only in a run that says so."""
     runs = []
     for number, piece in enumerate([text] if text.isascii() else RIGHT_TO_LEFT_WORDS.split(text)):
-        names = formats | {"rtl"} if number % 2 else formats
-        properties = "".join(xml for name, xml in FORMATS.items() if name in names) if names else ""
-        properties = properties and f"<w:rPr>{properties}</w:rPr>"
+        properties = _properties(formats | {"rtl"} if number % 2 else formats)
         runs.append(piece and f"<w:r>{properties}{TEXT}{escape(piece, ENTITIES)}</w:t></w:r>")
     return "".join(runs)
+
+
+@cache
+def _properties(formats: frozenset[str]) -> str:
+    xml = "".join(xml for name, xml in FORMATS.items() if name in formats)
+    return xml and f"<w:rPr>{xml}</w:rPr>"
