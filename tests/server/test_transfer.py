@@ -123,7 +123,7 @@ def test_a_download_is_safely_named_after_its_title(title, plain, full):
 
 def test_an_upload_has_a_limit_of_its_own(api, monkeypatch):
     monkeypatch.setattr(guard, "MAX_JSON_BYTES", 10)
-    monkeypatch.setattr(guard, "MAX_FILE_BYTES", 200)
+    monkeypatch.setitem(guard.BODY_LIMITS, "/api/v1/chat/import", 200)
     assert upload(api, json.dumps(TALK))["added"] == 2
     for body in (b" " * 201, iter([b" " * 201])):
         assert api.post("/import", content=body).status_code == 413

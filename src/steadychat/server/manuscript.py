@@ -9,11 +9,12 @@ from html import unescape
 from tempfile import TemporaryFile
 from typing import IO, Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Cookie, Depends, Query
 from fastapi.responses import StreamingResponse
 from markupsafe import Markup as Safe
 
 from steadychat.render import Heading, to_html
+from steadychat.server import appearance
 from steadychat.server.visit import Visit
 from steadychat.store import OpenConversation
 from steadychat.transfer import manuscript
@@ -40,7 +41,12 @@ Questions = Annotated[Range, Depends(_range)]
 
 
 @router.get("/manuscript/{session_id}")
-def printable(visit: Visit, session_id: str, questions: Questions) -> StreamingResponse:
+def printable(
+    visit: Visit,
+    session_id: str,
+    questions: Questions,
+    steadychat_appearance: Annotated[str, Cookie()] = "",
+) -> StreamingResponse:
     templates, services = visit.markup.templates, visit.services
     style = services.assets.style + Safe(templates.get_template("manuscript.css").render())
 
@@ -49,6 +55,7 @@ def printable(visit: Visit, session_id: str, questions: Questions) -> StreamingR
             headings = _render(manuscript.texts(conversation, questions), text)
             page = templates.get_template("manuscript.html").render(
                 style=style,
+                appearance=appearance.read(steadychat_appearance),
                 conversation=conversation.info,
                 title=manuscript.title(conversation),
                 headings=headings,
