@@ -176,6 +176,7 @@ def test_a_questions_files_reach_the_responder_and_outlast_an_edit(launch):
     file = api.post("/files", params={"session_id": session, "name": "a.txt"}, content=b"A").json()
     question = api.say(session, "", files=[file["id"]])
     assert api.reply(session)["content"] == "[('a.txt', b'A')]"
+    assert api.read("/history/turns", session_id=session)["items"][0]["preview"] == "a.txt"
     question = api.say(session, "Again", replaces=question["id"])
     assert api.reply(session)["content"] == "[('a.txt', b'A')]"
     api.say(session, "Without", replaces=question["id"], files=[])

@@ -130,6 +130,11 @@ def whole(
     return {pk: tuple(each) for pk, each in found.items()}
 
 
+def first_file_name(layout: str | None) -> str:
+    """From the `parts` column alone."""
+    return next((e["name"] for e in json.loads(layout or "[]") if e["type"] == "file"), "")
+
+
 def searchable(parts: Sequence[Part]) -> str:
     """What search finds a message by: its text, then what its other parts show."""
     lines = [content_of(parts)]

@@ -50,7 +50,9 @@ _TEXTS = (
     .select_from(messages.join(schema.bodies).outerjoin(schema.revisions.amendments))
     .where(messages.c.pk.in_(sa.bindparam("keys", expanding=True)))
 )
-_QUESTIONS = with_text(sa.func.substr(schema.bodies.c.content, 1, 400).label("opening"))
+_QUESTIONS = with_text(
+    sa.func.substr(schema.bodies.c.content, 1, 400).label("opening"), schema.bodies.c.parts
+)
 
 
 def page(
@@ -122,7 +124,13 @@ def questions(
         conversation.all, IS_LIVE_QUESTION, messages.c.turn.between(first, last)
     )
     items = [
-        Question(row.id, row.turn, shorten(row.opening), row.created_at, _cursor(conversation, row))
+        Question(
+            row.id,
+            row.turn,
+            shorten(row.opening) or shorten(bodies.first_file_name(row.parts)),
+            row.created_at,
+            _cursor(conversation, row),
+        )
         for row in conversation.connection.execute(query.order_by(messages.c.turn))
     ]
     return Slice(

@@ -19,7 +19,7 @@ from steadychat.server.live import snapshot
 from steadychat.server.live.bubble import Outgoing, RunningBubble
 from steadychat.server.live.outlet import Outlet
 from steadychat.server.markup import Markup, fields
-from steadychat.store import Store, conversations, history, states, workers
+from steadychat.store import Store, bodies, conversations, history, states, workers
 from steadychat.store.history import Question
 from steadychat.store.states import ConversationState
 
@@ -157,7 +157,7 @@ class Room:
     def _arrival(self, message: Message, revision: int) -> Outgoing:
         markup = {message.id: self._markup.bubble(message)}
         if message.role == "user":
-            preview = shorten(message.content)
+            preview = shorten(bodies.searchable(message.parts))
             entry = Question(message.id, message.turn, preview, message.created_at, message.cursor)
             markup["question"] = self._markup.fragments.question(entry)
         frame: MessageFrame = {
