@@ -11,6 +11,7 @@ from steadychat.browser.composer.composer import fit
 from steadychat.browser.page import Page
 from steadychat.browser.platform import api, controls, storage
 from steadychat.browser.platform.dom import (
+    Timer,
     announce,
     as_list,
     bridge,
@@ -31,6 +32,7 @@ from steadychat.core.draft import share, shared_records
 from steadychat.core.place import Place
 from steadychat.core.protocol import StateFrame
 
+STORE_MS = 400
 KEYS = {"Escape": "escape-correction", "Mod+Enter": "save-correction"}
 
 
@@ -43,6 +45,7 @@ class Corrector:
         self._places: dict[str, Place] = {}
         """Where the reader was, if opening the editor took them away from there."""
         self._saved = ""
+        self._pause = Timer(self._store)
         self._revision = page.thread.window.revision
         listen(page.thread.bubbles.list, "input", self._typed)
         listen(page.thread.bubbles.list, "keydown", self._pressed, passive=False)
@@ -142,7 +145,8 @@ class Corrector:
     def _typed(self, event: Any) -> None:
         if event.target.matches("[data-corrector]"):
             self._open[id_of(event.target)].typed(bridge.value(event.target))
-            self._update()
+            self._pause.start(STORE_MS)  # Storing a chapter at each key would slow the typing.
+            self._thread.view.hold(self._show)
 
     def _pressed(self, event: Any) -> None:
         action = KEYS.get(keys.chord(bridge.press(event)))
