@@ -16,6 +16,7 @@ import psutil
 from benchmarks import workload
 from benchmarks.install import CACHE, HERE, installed
 from steadychat import Chat
+from steadychat.server.live.hub import FRAME_SECONDS
 from tests.postgres import free_port
 
 OURS, PYODIDE = "steadychat", "steadychat on Pyodide"
@@ -25,6 +26,14 @@ REACT = {
     "React + Virtuoso": "virtuoso",
     "TanStack Virtual + Streamdown": "tanstack",
     "use-stick-to-bottom + Streamdown": "stick",
+}
+RENDERED = "React + virtua, server-rendered"
+ONE_LINE, LAID_OUT, APPENDING = "Limit: one line of HTML", "Limit: all laid out, no script", "Limit: plain text at our rate"
+PATHS = REACT | {
+    RENDERED: "virtua-rendered",
+    ONE_LINE: "limit/open",
+    LAID_OUT: "limit/wheel",
+    APPENDING: f"limit/stream?every={FRAME_SECONDS}",
 }
 FRAMEWORKS = {
     "Gradio": "python {app}",
@@ -52,7 +61,7 @@ class Server:
 def _serve(name, command, cwd, **env):
     port, log = free_port(), CACHE / f"{name}.log"
     command = [str(word).replace("{port}", str(port)) for word in command]
-    env = {**os.environ, "PORT": str(port), "PYTHONPATH": str(HERE.parent), **env}
+    env = {**os.environ, "PORT": str(port), "PYTHONPATH": os.pathsep.join([str(HERE.parent), str(HERE.parent / "src")]), **env}
     with log.open("w") as output:
         process = psutil.Popen(command, cwd=cwd, env=env, stdout=output, stderr=subprocess.STDOUT)
     try:
@@ -109,8 +118,8 @@ def pages(names, copies=1):
             ids = seed(db, *[workload.conversation()] * copies)
             server = stack.enter_context(product(db, runtime=RUNTIMES[name]))
             addresses[name] = [f"{server.address}/c/{session}" for session in ids]
-        if peers := REACT.keys() & names:
+        if peers := PATHS.keys() & names:
             command = [sys.executable, "-m", "benchmarks.peers.react_app"]
             server = stack.enter_context(_serve("react", command, installed("react")))
-            addresses |= {name: [f"{server.address}/{REACT[name]}"] * copies for name in peers}
+            addresses |= {name: [f"{server.address}/{PATHS[name]}"] * copies for name in peers}
         yield addresses

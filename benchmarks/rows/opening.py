@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks import measure, servers
 from benchmarks.row import Goal, Row, lead
-from benchmarks.servers import FRAMEWORKS, PYODIDE, REACT, RUNTIMES
+from benchmarks.servers import FRAMEWORKS, ONE_LINE, PYODIDE, REACT, RENDERED, RUNTIMES
 from benchmarks.workload import LATEST
 
 VISIBLE, READY, MEMORY = "visible (ms)", "Python ready (ms)", "renderer (MB)"
@@ -19,7 +19,7 @@ def cold_open(run, phone=False):
             with tab.traced():
                 return tab.open(pages[name][0], LATEST, name in RUNTIMES, seconds=90)
 
-    names = run.chosen([*RUNTIMES, *REACT])
+    names = run.chosen([*RUNTIMES, *REACT, RENDERED, ONE_LINE])
     with servers.pages(names) as pages:
         for name in names:
             warm(run, pages[name][0], name in RUNTIMES)

@@ -5,7 +5,7 @@ import time
 
 from benchmarks import servers, workload
 from benchmarks.row import Goal, Row, lead
-from benchmarks.servers import OURS, PYODIDE, REACT, RUNTIMES
+from benchmarks.servers import LAID_OUT, OURS, PYODIDE, REACT, RUNTIMES
 from benchmarks.workload import LATEST, ROUNDS
 from steadychat.testing import blanks, probe_script
 
@@ -45,7 +45,7 @@ def wheel(run):
             frames = json.loads(tab.page.evaluate("steadychatProbe.take()"))
             return {BLANK: len(list(blanks(frames)))}
 
-    names = run.chosen([*RUNTIMES, *REACT])
+    names = run.chosen([*RUNTIMES, *REACT, LAID_OUT])
     with servers.pages(names) as pages:
         run.interleave(names, cost, once=[PYODIDE, *(p for p in REACT if "virtua" not in p)])
         for name in names:  # A pass of its own, since the frame probe is heavy.

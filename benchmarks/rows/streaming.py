@@ -5,7 +5,7 @@ from itertools import product
 
 from benchmarks import servers, workload
 from benchmarks.row import Goal, Row, lead
-from benchmarks.servers import OURS, PYODIDE, REACT, RUNTIMES
+from benchmarks.servers import APPENDING, OURS, PYODIDE, REACT, RUNTIMES
 from benchmarks.workload import LATEST, REPLY_END, SPEED
 from steadychat.server.live.hub import FRAME_SECONDS
 
@@ -39,7 +39,7 @@ def beside_peers(run):
             tab.open(url, LATEST, name in RUNTIMES)
             return stream(tab)
 
-    names = run.chosen([*RUNTIMES, *REACT, *HELD])
+    names = run.chosen([*RUNTIMES, *REACT, *HELD, APPENDING])
     with servers.pages({HELD.get(name, name) for name in names}, copies=run.count) as pages:
         fresh = {name: iter(urls) for name, urls in pages.items()}
         run.interleave(names, take, ONCE)

@@ -1,6 +1,6 @@
 // What every React peer shares: the message store, the bubble and the composer.
 import { memo, useCallback, useRef, useState } from "react";
-import { createRoot } from "react-dom/client";
+import { createRoot, hydrateRoot } from "react-dom/client";
 import { streamReply } from "./stream.js";
 
 // Older messages are requested this many pixels before the reader reaches the top.
@@ -15,7 +15,7 @@ export const bubble = (render) =>
     </div>
   ));
 
-function Chat({ Thread, latest }) {
+export function Chat({ Thread, latest, ssrCount }) {
   const [messages, setMessages] = useState(latest);
   const oldest = useRef(latest[0].id);
   const loading = useRef(false);
@@ -47,7 +47,7 @@ function Chat({ Thread, latest }) {
 
   return (
     <>
-      <Thread messages={messages} loadOlder={loadOlder} />
+      <Thread messages={messages} loadOlder={loadOlder} ssrCount={ssrCount} />
       <textarea data-composer="" onKeyDown={onKeyDown} />
     </>
   );
@@ -55,5 +55,7 @@ function Chat({ Thread, latest }) {
 
 export function start(Thread) {
   const latest = JSON.parse(document.getElementById("latest").textContent);
-  createRoot(document.getElementById("root")).render(<Chat Thread={Thread} latest={latest} />);
+  const root = document.getElementById("root");
+  if (root.firstChild) hydrateRoot(root, <Chat Thread={Thread} latest={latest} ssrCount={latest.length} />);
+  else createRoot(root).render(<Chat Thread={Thread} latest={latest} />);
 }
