@@ -53,9 +53,10 @@ class ScrollMachine(RuleBasedStateMachine):
         self.meant_to_follow = self.window.following
 
     def others(self):
-        """The rows that are not being read. A page recycles no others."""
-        anchor = self.view.anchor
-        return [r for r in self.rows if r is not anchor.row and self.line[0] not in r.children]
+        """The rows that are not being read, nor on screen above an anchor that has travelled."""
+        first = next(n for n, row in enumerate(self.rows) if self.line[0] in row.children)
+        ends = sorted([first, self.rows.index(self.view.anchor.row)])
+        return self.rows[: ends[0]] + self.rows[ends[1] + 1 :]
 
     def change(self, ours, make):
         writes, gliding = self.browser.writes, self.view.scroll.gesture == GLIDE
@@ -84,8 +85,8 @@ class ScrollMachine(RuleBasedStateMachine):
 
     @rule(lines=st.integers(0, 3))
     def the_reply_grows(self, lines):
-        text = self.rows[-1].children[0]
-        self.view.hold(lambda: setattr(text, "lines", text.lines + lines), streamed=True)
+        self.rows[-1].children[0].lines += lines
+        self.view.settle(streamed=True)
         self.paint()
 
     @rule(height=lengths, ratio=st.none() | RATIOS)
@@ -95,14 +96,16 @@ class ScrollMachine(RuleBasedStateMachine):
 
     # The reader
 
-    @rule(distance=lengths, down=st.booleans(), touch=st.booleans())
-    def the_reader_scrolls(self, distance, down, touch):
+    @rule(distance=lengths, down=st.booleans(), touch=st.booleans(), pauses=st.booleans())
+    def the_reader_scrolls(self, distance, down, touch, pauses=True):
         browser, was_following = self.browser, self.window.following
         if touch:
             self.view.scroll.dragged()
         moved = browser.scroll_to(browser.scroll_top + (distance if down else -distance))
         arrived = moved > 0 and browser.scroll_top == browser.maximum
         self.paint()
+        if pauses:
+            self.view.pause()
         if moved < 0:
             assert not self.window.following, "a move up did not end following"
         elif arrived or was_following:

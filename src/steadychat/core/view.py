@@ -42,6 +42,8 @@ class View:
         whole = window.older_cursor is None
         self.scroll = Scroll(window.follow, surface.measure(), lead, slack, whole)
         self._anchor: Anchor | None = None
+        self._anchor_y = 0.0
+        """How far below the viewport's top the anchor has been scrolled."""
         self._changing = False
         self._correct(self.scroll.measure, 0)
 
@@ -49,15 +51,16 @@ class View:
     def anchor(self) -> Anchor | None:
         return self._anchor or self._choose_anchor()
 
-    def hold(self, change: Callable[[], object], streamed: bool = False) -> None:
+    def hold(self, change: Callable[[], object]) -> None:
         """Makes a change to the DOM, and the text being read stays where it is."""
         if self._changing:
             change()
             return
         self.settle()
+        self.pause()
         self._surface.apply(self.scroll.lead, self.scroll.slack_during_change())
         self._make(change)
-        self._correct(self._surface.measure(), self._drift(), streamed)
+        self._correct(self._surface.measure(), self._drift())
 
     def go(self, change: Callable[[], object], offset: Callable[[], float] | None) -> None:
         """Makes a change, then goes to the `offset` measured after it, or to the bottom."""
@@ -68,18 +71,25 @@ class View:
         self.scroll.go(wanted, now, self._window.older_cursor is None)
         self._correct(now, 0)
 
-    def settle(self) -> None:
-        """Takes in what the reader has done, and undoes what the layout has."""
+    def settle(self, streamed: bool = False) -> None:
+        """Takes in what the reader has done, and undoes what the layout has.
+
+        `streamed` says that the running reply has just grown.
+        """
         if self._changing:
             return
         scroll, now = self.scroll, self._surface.measure()
         resized = now.height != scroll.measure.height
+        before = scroll.offset
         moved = now.height and scroll.observe(now, self._window.at_live_edge)
         drift = self._drift()
         if moved:
-            self._anchor = None
+            # While the reader goes up, the anchor travels down the screen and still serves.
+            self._anchor_y += before - scroll.offset
+            if not 0 < self._anchor_y < now.height:
+                self._anchor = None
         if scroll.is_off(now, drift):
-            self._correct(now, drift)
+            self._correct(now, drift, streamed)
         if resized:
             self.resized.send()
         if moved:
@@ -97,6 +107,12 @@ class View:
             self.moved.send()
         if self.scroll.at_bottom if down else self.scroll.at_top:
             self.reached.send(NEWER if down else OLDER)
+
+    def pause(self) -> None:
+        """The reader's scrolling has paused, so the anchor returns to the first line on screen."""
+        if self._anchor_y:
+            self._anchor = None
+            self._keep_anchor()
 
     def let_go(self) -> None:
         """Stops following, so that what is on screen stays there."""
@@ -147,9 +163,9 @@ class View:
 
     def _keep_anchor(self) -> None:
         if self._window.following and not self.scroll.slack:
-            self._anchor = None  # The bottom is all that a follower needs.
+            self._anchor, self._anchor_y = None, 0.0  # The bottom is all that a follower needs.
         elif self._anchor is None or self._anchor.lost:
-            self._anchor = self._choose_anchor()
+            self._anchor, self._anchor_y = self._choose_anchor(), 0.0
 
     def _choose_anchor(self) -> Anchor | None:
         surface = self._surface

@@ -100,13 +100,14 @@ class Channel:
     def _received(self, text: str, markup: Any) -> None:
         connection = self._connection
         self._held.append((json.loads(text), markup))
-        if connection.should_ask(now()):
+        time = now()
+        if connection.should_ask(time):
             self._ask()
-        self._release()
+        self._release(time)
 
-    def _release(self) -> None:
+    def _release(self, time: float) -> None:
         connection = self._connection
-        if not self._held or connection.should_hold(now()):
+        if not self._held or connection.should_hold(time):
             return
         held, self._held = self._held, []
         for frame, markup in held:
@@ -139,7 +140,7 @@ class Channel:
             if connect:
                 self._connect()
             self._go_on()
-            self._release()
+            self._release(now())
 
         if not self._asking:
             self._asking = True

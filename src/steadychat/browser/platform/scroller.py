@@ -14,7 +14,7 @@ from steadychat.core.scroll import THUMB, Measure, distance_to_reveal
 from steadychat.core.view import View
 from steadychat.core.window import Window
 
-REST_MS = 150
+PAUSE_MS, REST_MS = 50, 100  # From the last scroll to a pause, and from there to rest.
 
 
 class Layout:
@@ -40,7 +40,7 @@ class Scroller:
         self.viewport, self.lists, self._current = viewport, lists, current
         self.boxes: anchor.Boxes = layout
         self.content, self._floor = viewport.firstElementChild, viewport.lastElementChild
-        self._rest = Timer(self._rested)
+        self._timer, self._paused = Timer(self._waited), False
         self._wheel, self._wheel_listener = create_proxy(self._wheeled), None
 
         # Take over from the style sheet's stand-ins for lead and slack, without moving anything.
@@ -50,7 +50,7 @@ class Scroller:
         self.apply(lead, slack)
         viewport.classList.remove("on-floor", "opens-within")
         self.view = view = View(window, self, lead, slack)
-        view.moved.connect(lambda: self._rest.start(REST_MS))
+        view.moved.connect(self._stirred)
 
         observer = js.ResizeObserver.new(create_proxy(lambda *_: view.settle()))
         observer.observe(self.content)
@@ -123,7 +123,7 @@ class Scroller:
 
     def _dragged(self, _: object) -> None:
         self.view.scroll.dragged()
-        self._rest.start(REST_MS)
+        self._stirred()
 
     def _pressed(self, event: Any) -> None:
         if event.pointerType == "mouse" and self.viewport.isSameNode(event.target):
@@ -132,9 +132,18 @@ class Scroller:
     def _released(self, _: object) -> None:
         if self.view.scroll.gesture == THUMB:
             self.view.scroll.ended(THUMB)
-            self._rest.start(REST_MS)
+            self._stirred()
             self.released.send()
 
-    def _rested(self) -> None:
-        if self.view.rest():
+    def _stirred(self) -> None:
+        self._paused = False
+        self._timer.start(PAUSE_MS)
+
+    def _waited(self) -> None:
+        if not self._paused:
+            self._paused = True
+            self._timer.start(REST_MS)
+            self.view.settle()
+            self.view.pause()
+        elif self.view.rest():
             self.rested.send()

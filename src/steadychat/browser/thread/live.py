@@ -46,21 +46,18 @@ class Live:
             self._bubbles.set_reply(frame["id"], markup, frame["kept"])
             self._place_reply()
 
-        self._thread.view.hold(show, streamed=True)
+        self._thread.view.hold(show)
         self._indicators.reply_grew()
         waiting = self._bubbles.reply and find('[data-state="needs_approval"]', self._bubbles.reply)
         announce(t("approval_waiting") if waiting else "")
 
     def _patch(self, frame: PatchFrame, markup: Any) -> None:
         reply = self._bubbles.reply
-
-        def patch() -> None:
+        if reply:
             bridge.patch(reply, markup)
             if "status" in frame:
                 find(":scope > footer", reply).textContent = frame["status"]
-
-        if reply:
-            self._thread.view.hold(patch, streamed=True)
+            self._thread.view.settle(streamed=True)
             self._indicators.reply_grew()
 
     def _place_reply(self) -> None:
