@@ -5,11 +5,22 @@ from benchmarks.rows import (
     manuscript,
     opening,
     operations,
+    reading,
     revising,
     scale,
     scrolling,
     streaming,
 )
 
-FAMILIES = opening, streaming, scrolling, scale, operations, manuscript, revising, contention
+FAMILIES = (
+    opening,
+    streaming,
+    scrolling,
+    scale,
+    operations,
+    manuscript,
+    reading,
+    revising,
+    contention,
+)
 ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}

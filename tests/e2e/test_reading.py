@@ -1,8 +1,14 @@
 """The outline, dates, stepping through matches, and the "Aa" menu."""
 
+from contextlib import closing
+from datetime import UTC, datetime
+
 import pytest
 from playwright.sync_api import expect
 
+from steadychat import Source, ToolCall, ToolResult
+from steadychat.model import NewMessage
+from steadychat.store import Store
 from tests.e2e.conftest import DESKTOP, PHONE
 from tests.e2e.tab import PARAGRAPH, rounds
 
@@ -93,19 +99,39 @@ def test_on_a_phone_a_heading_closes_the_sheet(new_tab):
     expect(current).to_be_hidden()
 
 
-def test_days_and_times_are_the_readers_own_from_the_first_visit(new_tab):
-    messages = rounds(12)
-    for hour, message in enumerate(messages):
-        message["created_at"] = f"2025-03-04T{hour:02}:30:00+00:00"
-    tab = new_tab(messages, device={**DESKTOP, "timezone_id": "Asia/Tokyo"}).open()
-    stored = tab.stored()
-    expect(tab.bubble(stored[15]).locator(".day")).to_have_text("Wednesday, March 5, 2025")
-    expect(tab.bubble(stored[15]).locator("time")).to_have_text("12:30\u202fAM")
-    tab.go_to(1)
-    tab.go_to(7)
-    expect(tab.page.locator(".day").first).to_have_text("Tuesday, March 4, 2025")
-    assert tab.page.locator(".day").count() <= 2
+def test_days_and_times_are_the_readers_own_from_the_first_visit(new_tab, tmp_path):
+    db = str(tmp_path / "chat.db")
+    tab = new_tab([], device={**DESKTOP, "timezone_id": "Asia/Tokyo"}, db=db)
+    with closing(Store(db)) as store, store.writing("local", tab.served.session_id) as conversation:
+        times = [datetime(2025, 3, 4, hour, 30, tzinfo=UTC) for hour in range(24)]
+        ids = conversation.append([NewMessage("user", "Go on.", created_at=at) for at in times])
+    time = tab.open().bubble(ids[15]).locator("footer time")
+    day = tab.bubble(ids[15]).locator(".day time")
+    expect(day).to_have_attribute("data-label", "Wednesday, March 5, 2025")
+    expect(time).to_have_attribute("data-label", "12:30\u202fAM")
+    expect(tab.bubble(ids[15])).to_have_text("Go on.")
     assert tab.page.locator("[data-message-list] > *").count() == tab.bubbles.count()
+    # A page's first message has a line only if it begins a day.
+    address = tab.served.url.partition("/c/")[0] + "/api/v1/chat/history"
+    for number, message_id in enumerate(ids):
+        query = {"session_id": tab.served.session_id, "around": message_id, "view": "page"}
+        page = tab.page.request.get(address, params={**query, "limit": 1}).json()
+        assert ('class="day"' in page["markup"][message_id]) == (number in (0, 15))
+
+
+def test_a_hit_in_a_folded_step_or_a_source_is_shown(new_tab):
+    tab = new_tab(rounds(1)).open()
+    tab.send("Look it up.")
+    tab.responder.send(ToolCall("1", "lookup", {"place": "lighthouse"}))
+    tab.responder.send(ToolResult("1", "Found."))
+    tab.responder.send(Source("https://a.example", "Almanac"))
+    tab.finish()
+    for word in ("lighthouse", "Almanac"):
+        tab.action("open-search").click()
+        tab.page.get_by_role("searchbox").fill(word)
+        tab.page.keyboard.press("Enter")
+        expect(tab.page.locator("mark[aria-current]")).to_have_text(word)
+        expect(tab.page.locator("mark[aria-current]")).to_be_in_viewport()
 
 
 @BOTH
@@ -167,13 +193,13 @@ def test_every_kind_of_hit_shows_a_highlight(new_tab):
     texts = [f"A **{text}** here." for text in found.values()] + ["काम", "The door is red."]
     tab = new_tab([{"role": "assistant", "content": text} for text in texts]).open()
     for query, text in found.items():
-        tab.action("open-search").first.click()
+        tab.action("open-search").click()
         tab.page.get_by_role("searchbox").fill(query)
         expect(tab.page.locator("#search a span")).to_have_text([f"A {text} here."])
         expect(tab.page.locator("#search mark")).to_have_text([text])
         tab.page.keyboard.press("Enter")
         expect(tab.page.locator("article mark")).to_have_text([text])
-    tab.action("open-search").first.click()
+    tab.action("open-search").click()
     tab.page.get_by_role("searchbox").fill("red door")
     expect(tab.page.locator("#search a span")).to_have_text(["A red door here.", texts[-1]])
 

@@ -62,6 +62,8 @@ class Markup:
             return marked(html, query) if query and searched else html
 
         shown = Safe("".join(blocks(message.parts, prose, self.fragments)))
+        if query and "<mark" not in shown:  # It was found by a step, a source or a file.
+            shown = Safe(marked(str(shown), query))
         return str(self.fragments.bubble(message, shown, days.when(message, self.locale)))
 
     def messages(self, page: Slice[Message], marks: Mapping[str, Query] = {}) -> Rows:

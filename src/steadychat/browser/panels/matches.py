@@ -27,6 +27,7 @@ from steadychat.browser.platform.dom import (
     state,
     t,
 )
+from steadychat.browser.platform.morph import morph
 from steadychat.browser.thread.address import Address
 from steadychat.browser.thread.bubbles import id_of
 from steadychat.core import place
@@ -54,6 +55,7 @@ class Matches:
                 "go-to-match": self._open,
                 "previous-match": lambda button: self._step(button, -1),
                 "next-match": lambda button: self._step(button, 1),
+                "change-query": lambda button: controls.act("open-search", button),
                 "close-matches": lambda _: self._close(),
             }
         )
@@ -109,7 +111,7 @@ class Matches:
             self._unmark()
         self._address.search = search
         self._query = js.URLSearchParams.new("q=" + search).get("q")
-        control("open-search", self._bar).textContent = self._query
+        control("change-query", self._bar).textContent = self._query
         if not self._bar.isConnected:
             find(".notices").prepend(self._bar)
 
@@ -135,7 +137,11 @@ class Matches:
 
     def _go(self, response: api.Response, locate: Callable[[Any], Place]) -> None:
         def mark(bubble: Any) -> None:
-            for part in find_all("[data-part]:has(mark)", bridge.parse(response.markup, "bubble")):
+            marked = bridge.parse(response.markup, "bubble")
+            if find("mark:not([data-part] *)", marked):  # As in a step's name, or a source's.
+                morph(bubble, marked)
+                return
+            for part in find_all("[data-part]:has(mark)", marked):  # Quicker than a morph.
                 shown = find(f'[data-part="{part.getAttribute("data-part")}"]', bubble)
                 if shown:
                     shown.replaceChildren(*as_list(part.childNodes))
@@ -176,7 +182,10 @@ class Matches:
         self._reading.match, label = match, self._messages
         if match and match.isConnected:
             match.setAttribute("aria-current", "true")
-            matches = find_all(MATCHES, match.closest("article"))
+            bubble = match.closest("article")
+            for fold in find_all("details:has(mark[aria-current])", bubble):
+                fold.open = True
+            matches = find_all(MATCHES, bubble)
             label = t("match_of", index_of(match, matches) + 1, len(matches), label)
         find("span", self._bar).textContent = label
 

@@ -49,6 +49,7 @@ class OutlineTab:
     def __init__(self, page: Page) -> None:
         self._panel = panel = find("#outline")
         self._thread, self._address = page.thread, page.travel.address
+        self._reading = page.travel.reading
         self._jumps = Jumps(page.thread)
         self._window = Outline(PAGE_SIZE, state["turn_max"])
         self._entries = Entries(find("ol", panel))
@@ -119,7 +120,7 @@ class OutlineTab:
         replacing = window.in_flight and window.in_flight.edge == ELSEWHERE
         if replacing or not self._panel.checkVisibility():
             return
-        message_id, spot = self._reading()
+        message_id, spot = self._spot()
         moved, self._sought = spot != self._sought, spot
         stale, self._stale = self._stale, False
         if (moved and not window.knows(spot)) or (stale and not window.items):
@@ -140,11 +141,13 @@ class OutlineTab:
             window.seek(named(item.id)[0], END if window.following else spot_of(item))
         )
 
-    def _reading(self) -> tuple[str, tuple[int, int]]:
+    def _spot(self) -> tuple[str, tuple[int, int]]:
         thread, items = self._thread, self._thread.window.items
         if thread.window.following or not items:
             return "", END
-        line = thread.scroller.screen_top() + READING_Y
+        match, line = self._reading.match, thread.scroller.screen_top() + READING_Y
+        if match and thread.scroller.shows(match):
+            line = bridge.bottom(match, WHOLE)
         item = items[
             min(first_below(layout, thread.bubbles.list, len(items), line), len(items) - 1)
         ]
