@@ -19,6 +19,8 @@ def running(db):
         db,
         identify=lambda connection: connection.headers.get("x-user"),
         origins=["https://friend.example"],
+        uploads=True,
+        on_feedback=lambda feedback: None,
         max_replies=2,
         max_connections=12,
     )

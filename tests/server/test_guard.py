@@ -10,7 +10,7 @@ from fastapi import HTTPException
 from fastapi.routing import iter_route_contexts
 from websockets.exceptions import InvalidStatus
 
-from steadychat import Chat
+from steadychat import Chat, ToolCall, ToolResult, Widget
 from steadychat.core.connection import NOT_FOUND, NOT_SIGNED_IN
 from tests.server.clients import PREFIX, Api, close_code
 
@@ -26,6 +26,11 @@ UNSCOPED = {
     ("GET", f"{PREFIX}/import"),
     ("POST", f"{PREFIX}/import"),
 }
+NO_THINGS = {"file_id": "x", "pin_id": "x"}
+FIELDS = {
+    "content": "Q", "title": "T", "text": "m2", "summary": "S",
+    "approved": True, "rating": "up", "part": 1, "state": {},
+}
 
 
 def routes(chat):
@@ -36,7 +41,17 @@ def routes(chat):
     }
 
 
-def attempt(api, method, path, session, message="", **query):
+def furnished(site, api, user, seed):
+    """A conversation, and the id of everything in it that a route can name."""
+    session = seed(1)
+    content = ["m2", Widget("form", {}), ToolCall("call", "find", {}), ToolResult("call")]
+    message = site.chat.append(session, content, user=user).id
+    upload = api.post("/files", params={"session_id": session, "name": "a.txt"}, content=b"A")
+    pin = api.done("/pins", session, message_id=message, text="m2")
+    return session, message, {"file_id": upload.json()["id"], "pin_id": pin["id"]}
+
+
+def attempt(api, method, path, session, message="x", things=NO_THINGS, **query):
     """The status of a request that is valid for any route, or what the socket does."""
     if method == "SOCKET":
         assert path == f"{PREFIX}/live"
@@ -44,20 +59,22 @@ def attempt(api, method, path, session, message="", **query):
             return close_code(api.socket(session))
         except InvalidStatus as refusal:
             return refusal.response.status_code
-    url = api.address + path.format(session_id=session, name="x")
-    ids = {"session_id": session, "message_id": message, "cut_id": message}
-    body = {**ids, "content": "Q", "title": "T"}
-    return api.request(method, url, params={**ids, "q": "m1", **query}, json=body).status_code
+    ids = {"session_id": session, "message_id": message, "cut_id": message, "call_id": "call"}
+    url = api.address + path.format(**ids, **things, name="x")
+    if path.endswith("/changed"):
+        query |= {"since": 0, "first": message, "last": message}
+    params = {**ids, "q": "m1", "name": "a.txt", **query}
+    return api.request(method, url, params=params, json={**ids, **FIELDS}).status_code
 
 
-def test_every_route_of_a_conversation_is_404_to_anyone_but_its_owner(site, api, seed):
+def test_every_route_of_a_conversation_is_404_to_anyone_but_its_owner(site, api, user, seed):
     scoped = routes(site.chat) - UNSCOPED
     assert {("SOCKET", f"{PREFIX}/live"), ("GET", "/embed/{session_id}")} < scoped
     with Api(site.address, {"x-user": "stranger"}) as stranger:
         for method, path in scoped:
-            session = seed(2)
+            session, *inside = furnished(site, api, user, seed)
             before = api.items(session)
-            request = method, path, session, before[0]["id"]
+            request = method, path, session, *inside
             refusals = {attempt(stranger, *request), attempt(stranger, *request, view="page")}
             assert refusals == {NOT_FOUND if method == "SOCKET" else 404}, request
             assert api.items(session) == before
@@ -75,8 +92,11 @@ def test_lists_search_import_and_borrowed_ids_show_nothing_of_another_user(site,
         )
         assert session not in stranger.get(site.address).text
         own = stranger.new()
-        for path in ("/truncate", "/restore"):
+        for path in ("/truncate", "/restore", "/fork", "/feedback", "/pins", "/widgets"):
             assert attempt(stranger, "POST", PREFIX + path, own, message["id"]) == 404
+        for method, path in routes(site.chat):
+            if "{message_id}" in path or path.endswith(("/steps", "/recalled", "/changed")):
+                assert attempt(stranger, method, path, own, message["id"]) == 404, path
         assert attempt(stranger, "GET", f"{PREFIX}/history", own, around=message["id"]) == 404
         assert message["id"] not in stranger.get(f"{site.address}/c/{own}?m={message['id']}").text
         assert session not in stranger.post("/import", content=export.replace(b'"m2"', b'"x"')).text

@@ -15,6 +15,7 @@ def test_no_request_gets_a_5xx_or_an_answer_outside_the_schema(site, api, user, 
 
     def fuzz(operation):
         session = seed(4)
+        ids = {"session_id": session, "message_id": api.items(session)[-1]["id"]}
         cases = st.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode])
 
         @settings(
@@ -22,10 +23,10 @@ def test_no_request_gets_a_5xx_or_an_answer_outside_the_schema(site, api, user, 
         )
         @given(cases, st.booleans())
         def send(case, known):
-            # A made-up id stops at the door, so half the requests name a real conversation.
+            # A made-up id stops at the door, so half the requests name a real message.
             for part in (case.query, case.path_parameters, case.body):
-                if known and isinstance(part, dict) and "session_id" in part:
-                    part["session_id"] = session
+                if known and isinstance(part, dict):
+                    part.update({name: ids[name] for name in ids.keys() & part.keys()})
             response = case.call(site.address, headers={"x-user": user})
             case.validate_response(
                 response, checks=[not_a_server_error, response_schema_conformance]
