@@ -139,3 +139,12 @@ def test_the_printable_page_is_its_owners_and_can_run_nothing(api, site):
     assert page.headers["content-security-policy"].startswith("default-src 'none'; style-src 'sha")
     assert api.get(address + "?first=2&last=1").status_code == 400
     assert api.get(address, headers={"x-user": "other"}).status_code == 404
+
+
+def test_an_imported_call_cannot_be_approved(api):
+    step = {"type": "tool", "id": "c", "name": "pay", "state": "needs_approval"}
+    reply = {"number": 1, "role": "assistant", "status": "complete", "parts": [step]}
+    session = upload(api, json.dumps({"format": "steadychat", "messages": [reply]}))["session_id"]
+    answer = {"session_id": session, "call_id": "c", "approved": True}
+    assert api.post("/approvals", json=answer).status_code in (404, 409)
+    assert api.items(session)[0]["parts"][0]["state"] == "denied"

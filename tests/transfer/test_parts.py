@@ -4,6 +4,7 @@ import json
 import tracemalloc
 from base64 import b64encode
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 
@@ -97,11 +98,11 @@ def test_the_pictures_in_a_zip_are_found_by_their_ids(desk):
     assert (step.input, drawn.media_type) == ({"prompt": "A cat"}, "image/webp")
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_an_export_with_its_pictures_and_one_without_are_the_same_conversation(desk, order):
-    chat = gpt_chat(gpt_message("user", shown("file-a"), "Q"), "A")
-    first, second = [zipped({"c.json": chat, "file-a.png": PNG}), chat][::order]
-    assert (desk.one(first).added, desk.one(second).added) == (2, 0)
+@pytest.mark.parametrize("held", list(permutations(["", "a", "ab"], 2)))
+def test_it_is_the_same_conversation_whichever_pictures_an_export_holds(reader, held):
+    chat = gpt_chat(gpt_message("user", shown("file-a"), "Q", shown("file-b")), "A")
+    zips = (zipped({"c.json": chat} | {f"file-{n}.png": PNG for n in names}) for names in held)
+    assert [reader.one(data).added for data in zips] == [2, 0]
 
 
 def test_a_picture_that_was_drawn_again_is_another_version(desk):

@@ -59,6 +59,8 @@ class Source:
     message: Callable[[int], NewMessage]
     readings: Mapping[int, Sequence[Sequence[str]]]
     """The other ways in which a message may be here, each as the texts of none, one or several."""
+    without_notes: Callable[[str], str]
+    """A text without the notes that stand for files which an earlier import lacked."""
     additions: Mapping[int, Additions]
     files: Mapping[int, Sequence[FilePart]]
     """The file parts of each message that has any. They are not stored yet."""
@@ -99,6 +101,7 @@ class Match:
                 time.sleep(PAUSE_SECONDS)
             ours = added_here(row)
             said = additions.texts(row.content, ours.amended)
+            said += list(map(self._source.without_notes, said))
             readings = self._readings(numbers[row.parent_seq], row)
             for number, texts in [begun[row.parent_seq]] if row.parent_seq in begun else readings:
                 if texts[0] not in said:

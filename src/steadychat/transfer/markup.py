@@ -8,6 +8,7 @@ from steadychat.model import shorten
 
 # Code is matched too, and put back unchanged, so that a reply can talk about these tags.
 CODE = r"^[ ]*+(?P<fence>`{3,}+)[^`\n]*+\n.*?(?:^[ ]*+(?P=fence)|\Z)|`[^`\n]*+`"
+MISSING = re.compile(r"\*\(Not imported: .*\)\*")
 LANGUAGES = {
     "text/html": "html",
     "text/markdown": "markdown",
@@ -49,6 +50,12 @@ def document(title: str, body: str, language: str = "") -> str:
 def missing(name: str) -> str:
     """Marks the place of a picture or file whose bytes are not imported."""
     return f"*(Not imported: {plain(name)})*"
+
+
+def without_missing(text: str) -> str:
+    if "*(Not imported: " not in text:
+        return text
+    return "\n\n".join(each for each in text.split("\n\n") if not MISSING.fullmatch(each))
 
 
 def plain(name: str) -> str:

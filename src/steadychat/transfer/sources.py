@@ -11,6 +11,7 @@ from steadychat.parts import FilePart, Part, ToolPart, content_of, plain, reason
 from steadychat.store.additions import Additions
 from steadychat.store.matching import Source, Strand
 from steadychat.store.open_conversation import clean
+from steadychat.transfer import markup
 from steadychat.transfer.assembly import Assembly
 from steadychat.transfer.attachments import Attachments
 from steadychat.transfer.fields import BadConversation
@@ -78,6 +79,7 @@ class Sources:
             size=len(packed),
             message=lambda number: NewMessage(*packed[number - 1]),
             readings=spool.readings,
+            without_notes=markup.without_missing,
             additions=spool.additions,
             files=spool.files,
             read_file=spool.attachments.read,
@@ -146,10 +148,7 @@ def _other_readings(entry: Entry) -> list[list[str]]:
         [earlier.content for earlier in entry.additions.amended.former] if entry.additions else []
     )
     if any(isinstance(each, Attachment) for each in entry.contents):
-        texts += (
-            text(entry.contents),
-            text(each for each in entry.contents if isinstance(each, str)),
-        )
+        texts.append(text(each for each in entry.contents if isinstance(each, str)))
     return [[each] for each in texts]
 
 

@@ -100,7 +100,7 @@ def _message(message: Fields, call_id: str) -> Item | None:
     files = metadata.children("attachments")
     others = (file for file in files if not file.text("mime_type").startswith("image/"))
     attached = (
-        Attachment(file.text("name") or "file", file.text("id", "file_id"), file.text("mime_type"))
+        Attachment(file.text("name") or "file", file.text("file_id", "id"), file.text("mime_type"))
         for file in others
     )
     return Entry("user", [*_parts(content), *attached], time)
