@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from steadychat.events import Json, Reasoning
+from steadychat.events import Json, Reasoning, Source
 from steadychat.parts import (
     BLANK_LINE,
     Event,
@@ -25,10 +25,8 @@ from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
     Entry,
-    Link,
     Omitted,
     Result,
-    Thinking,
 )
 
 # A model's provider refuses a history in which a call has any other name or id.
@@ -58,7 +56,7 @@ class Assembly:
             match content:
                 case str():
                     self._write(content)
-                case Thinking(text):
+                case Reasoning(text):
                     self._think(text)
                 case Attachment(name):
                     if isinstance(file := self._file(content), Omitted):
@@ -66,7 +64,7 @@ class Assembly:
                         self._write(markup.missing(name))
                     else:
                         self._events.append(file)
-                case Link(url, title):
+                case Source(url, title):
                     if url.startswith(("http://", "https://")):
                         links[url] = links.get(url) or title
                 case Call():

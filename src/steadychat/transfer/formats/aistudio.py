@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from steadychat.events import Reasoning, Source
 from steadychat.model import LENGTH_LIMIT, Role
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.chat import Chat
@@ -12,10 +13,8 @@ from steadychat.transfer.formats.entries import (
     Content,
     Entry,
     Item,
-    Link,
     Omitted,
     Result,
-    Thinking,
     talk,
 )
 
@@ -64,9 +63,9 @@ def _parts(chunk: Fields) -> Iterator[Content]:
     thought = "".join(piece.text("text") for piece in pieces if piece.raw.get("thought"))
     said = "".join(piece.text("text") for piece in pieces if not piece.raw.get("thought"))
     if chunk.raw.get("isThought"):
-        yield Thinking(chunk.text("text") or thought + said)
+        yield Reasoning(chunk.text("text") or thought + said)
     else:
-        yield from (Thinking(thought), chunk.text("text") or said)
+        yield from (Reasoning(thought), chunk.text("text") or said)
     for name, kind in MEDIA.items():
         if name in chunk:
             file = chunk.child(name)
@@ -74,7 +73,7 @@ def _parts(chunk: Fields) -> Iterator[Content]:
             yield Attachment(kind, file.text("id"), file.text("mimeType"), data)
     yield from _steps(chunk)
     for source in chunk.child("grounding").children("groundingSources"):
-        yield Link(source.text("uri"), source.text("title"))
+        yield Source(source.text("uri"), source.text("title"))
 
 
 def _steps(chunk: Fields) -> Iterator[Call | Result]:

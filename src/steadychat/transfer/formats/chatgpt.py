@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from steadychat.events import Reasoning, Source
 from steadychat.fences import missing_closer
 from steadychat.model import LENGTH_LIMIT, Outcome
 from steadychat.transfer import markup
@@ -16,10 +17,8 @@ from steadychat.transfer.formats.entries import (
     Content,
     Entry,
     Item,
-    Link,
     Omitted,
     Result,
-    Thinking,
     has,
     talk,
     text,
@@ -84,7 +83,7 @@ def _message(message: Fields, call_id: str) -> Item | None:
     thought = metadata.text("finished_text", "initial_text").startswith(THINKING_LABELS)
     if kind == "thoughts" or (role == "tool" and (thought or author.text("name") == OLD_THINKER)):
         steps = [step.text("content", "summary") for step in content.children("thoughts")]
-        return Entry("assistant", [Thinking(markup.paragraphs(*steps, text(_parts(content))))])
+        return Entry("assistant", [Reasoning(markup.paragraphs(*steps, text(_parts(content))))])
     recipient = message.text("recipient")
     if role == "assistant" and recipient.startswith("canmore.") and (canvas := _canvas(content)):
         return Entry("assistant", [canvas], time, former=[canvas])
@@ -142,11 +141,11 @@ def _cited(contents: list[Content], metadata: Fields) -> Iterator[Content]:
         yield from [with_citations(text(run), metadata)] if is_text else run
 
 
-def _links(metadata: Fields) -> Iterator[Link]:
+def _links(metadata: Fields) -> Iterator[Source]:
     pages = [citation.child("metadata") for citation in metadata.children("citations")]
     for note in metadata.children("content_references"):
         pages += [note, *note.children("items"), *note.children("sources")]
-    return (Link(page.text("url"), page.text("title")) for page in pages)
+    return (Source(page.text("url"), page.text("title")) for page in pages)
 
 
 def _ending(message: Fields) -> tuple[Outcome, str | None]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import chain
 
+from steadychat.events import Reasoning, Source
 from steadychat.model import LENGTH_LIMIT, Outcome
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
@@ -15,9 +16,7 @@ from steadychat.transfer.formats.entries import (
     Content,
     Entry,
     Item,
-    Link,
     Omitted,
-    Thinking,
     has,
     messages,
     text,
@@ -72,7 +71,7 @@ def _message(node: Fields) -> Item:
             former.append(block.text("text"))
             contents += [former[-1], *map(_link, block.children("citations"))]
         elif kind == "thinking":
-            contents.append(Thinking(block.text("thinking")))
+            contents.append(Reasoning(block.text("thinking")))
         elif kind == "tool_use":
             former.append(_artifact(block))
             document = former[-1] or _edit_or_draft(block)
@@ -82,7 +81,7 @@ def _message(node: Fields) -> Item:
             contents += [] if written else [openai.result(block)]  # That one says only "OK".
         elif kind != "token_budget":
             contents.append(Omitted.BLOCK)
-    if not text(former).strip() and not has(contents, Thinking):
+    if not text(former).strip() and not has(contents, Reasoning):
         former = [node.text("text").replace(TOOL_STAND_IN, "")]  # It repeats the blocks.
         contents.insert(0, former[0].strip() if sender == "assistant" else former[0])
     if sender == "human":
@@ -93,9 +92,9 @@ def _message(node: Fields) -> Item:
     return Entry("assistant", list(chain.from_iterable(split)), time, status, reason, earlier)
 
 
-def _link(citation: Fields) -> Link:
+def _link(citation: Fields) -> Source:
     details = citation.child("details")
-    return Link(citation.text("url") or details.text("url"), citation.text("title"))
+    return Source(citation.text("url") or details.text("url"), citation.text("title"))
 
 
 def _edit_or_draft(call: Fields) -> str:

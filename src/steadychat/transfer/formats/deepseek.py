@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from steadychat.events import Reasoning, Source
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats.chat import Chat, branch, conversation, key
@@ -11,10 +12,8 @@ from steadychat.transfer.formats.entries import (
     Call,
     Content,
     Entry,
-    Link,
     Omitted,
     Result,
-    Thinking,
 )
 
 NOT_INPUT = ("id", "type", "status", "content", "result", "results")
@@ -58,7 +57,7 @@ def _message(message: Fields) -> Entry:
         elif kind.endswith("RESPONSE"):
             parts.append(CODE_OR_CITATION.sub(cite, content) if urls else content)
         elif kind == "THINK":
-            parts.append(Thinking(content))
+            parts.append(Reasoning(content))
         elif kind.startswith("TOOL_") or kind == "READ_LINK":
             asked = {name: fragment.value(name) for name in fragment.raw if name not in NOT_INPUT}
             output = fragment.value("results", "result", "content")
@@ -67,7 +66,7 @@ def _message(message: Fields) -> Entry:
             parts.append(Omitted.BLOCK)
     files = [file for holder in (message, *fragments) for file in holder.children("files")]
     parts += (Attachment(file.text("file_name") or "file") for file in files)
-    parts += (Link(result.text("url"), result.text("title")) for result in results)
+    parts += (Source(result.text("url"), result.text("title")) for result in results)
     kinds = {fragment.text("type") for fragment in fragments}
     asks = "REQUEST" in kinds or (files and kinds <= {"FILE"})
     return Entry("user" if asks else "assistant", parts, message.time("inserted_at"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 
-from steadychat.events import Json
+from steadychat.events import Json, Reasoning, Source
 from steadychat.model import Outcome, Role
 from steadychat.parts import Part
 from steadychat.store.additions import Additions
@@ -29,11 +29,6 @@ class Omitted(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Thinking:
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
 class Attachment:
     name: str
     address: str = ""
@@ -41,14 +36,6 @@ class Attachment:
     media_type: str = ""
     base64: Iterable[object] | None = None
     """Its bytes, in pieces that can each be decoded."""
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A source that a reply cites."""
-
-    url: str
-    title: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +55,7 @@ class Result:
     failed: bool = False
 
 
-Content = str | Thinking | Attachment | Link | Call | Result | Omitted | Part
+Content = str | Reasoning | Attachment | Source | Call | Result | Omitted | Part
 """Only our own exports give a `Part`, which is stored as it is."""
 
 
@@ -128,7 +115,7 @@ def talk(items: Iterable[Item]) -> Iterator[Item]:
         if isinstance(item, Omitted):
             yield item
             continue
-        is_result = has(item.contents[:1], Result)
+        is_result = has(item.contents if item.role == "user" else item.contents[:1], Result)
         if is_result:
             caller = last if last and _awaits_results(last) else held
             (held if has(held.contents, Call) else caller).contents += _results(item)
@@ -163,6 +150,6 @@ def _results(entry: Entry) -> list[Content]:
 
 
 def _is_step(content: Content) -> bool:
-    if isinstance(content, Thinking):
+    if isinstance(content, Reasoning):
         return bool(content.text.strip())
-    return isinstance(content, Call | Result | Attachment | Link)
+    return isinstance(content, Call | Result | Attachment | Source)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from steadychat.events import Reasoning, Source
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded, parse
 from steadychat.transfer.formats import tags
@@ -14,10 +15,8 @@ from steadychat.transfer.formats.entries import (
     Content,
     Entry,
     Item,
-    Link,
     Omitted,
     Result,
-    Thinking,
 )
 
 PARENT = "parent_response_id"
@@ -94,10 +93,10 @@ def _message(node: Fields) -> Item:
     reply = tags.split(CODE_OR_CARD.sub(without_card, node.text("message")), "xaiArtifact")
     agents = [agent.text("thinking_trace") for agent in node.children("agent_thinking_traces")]
     thoughts = dict.fromkeys([node.text("thinking_trace"), *agents])
-    parts: list[Content] = [Thinking(CODE_OR_CARD.sub(without_card, each)) for each in thoughts]
+    parts: list[Content] = [Reasoning(CODE_OR_CARD.sub(without_card, each)) for each in thoughts]
     parts += [*_steps(node, *thoughts, node.text("message")), *reply, *files]
     pages = [*node.children("cited_web_search_results")] or node.children("web_search_results")
-    parts += (Link(page.text("url"), page.text("title")) for page in pages)
+    parts += (Source(page.text("url"), page.text("title")) for page in pages)
     return Entry(
         "assistant", parts, _time(node), "stopped" if node.raw.get("partial") else "complete"
     )

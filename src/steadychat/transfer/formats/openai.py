@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from steadychat.events import Reasoning
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded
 from steadychat.transfer.formats import tags
@@ -14,7 +15,6 @@ from steadychat.transfer.formats.entries import (
     Item,
     Omitted,
     Result,
-    Thinking,
     has,
     messages,
     text,
@@ -88,8 +88,8 @@ def result(fields: Fields) -> Result:
 
 def _reply(turn: Fields) -> Iterator[Content]:
     contents = _contents(turn)
-    if not has(contents, Thinking):
-        yield Thinking(turn.text("reasoning_content", "reasoning"))
+    if not has(contents, Reasoning):
+        yield Reasoning(turn.text("reasoning_content", "reasoning"))
     for each in contents:
         if isinstance(each, str):
             is_html = "from" in turn and each.startswith(SCRAPED)
@@ -124,7 +124,7 @@ def _content(value: object) -> Content:
     part = Fields(value)
     kind = part.text("type")
     if kind in ("reasoning", "thinking"):
-        return Thinking(part.text("text", "value", "thinking"))
+        return Reasoning(part.text("text", "value", "thinking"))
     if kind in MEDIA:
         return _attachment(part, MEDIA[kind])
     if kind.startswith("tool"):

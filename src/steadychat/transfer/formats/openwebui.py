@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from steadychat.events import Reasoning, Source
 from steadychat.model import shorten
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats import openai
@@ -11,10 +12,8 @@ from steadychat.transfer.formats.entries import (
     Call,
     Content,
     Item,
-    Link,
     Omitted,
     Result,
-    Thinking,
     has,
     messages,
     text,
@@ -52,10 +51,10 @@ def _message(node: Fields) -> Item:
 def _with_output(contents: list[Content], output: list[Content]) -> list[Content]:
     """`output` repeats what `content` holds, but more fully, and at times is all there is."""
     if has(output, str) and text(contents) in ("", text(output)):
-        kinds: list[tuple[type, ...]] = [(Thinking,), (Call, Result)]
+        kinds: list[tuple[type, ...]] = [(Reasoning,), (Call, Result)]
         lacking = tuple(kind for pair in kinds if not has(output, *pair) for kind in pair)
         return [*(each for each in contents if isinstance(each, lacking)), *output]
-    for replaced in (Call, Result), (Thinking,):
+    for replaced in (Call, Result), (Reasoning,):
         if fuller := [each for each in output if isinstance(each, replaced)]:
             contents = [*fuller, *(each for each in contents if not isinstance(each, replaced))]
     return contents
@@ -68,7 +67,7 @@ def _output(node: Fields) -> Iterator[Content]:
             case "message":
                 yield from words
             case "reasoning":
-                yield from map(Thinking, words)
+                yield from map(Reasoning, words)
             case "function_call":
                 yield openai.call(step)
             case "function_call_output":
@@ -80,7 +79,7 @@ def _file(file: Fields) -> Attachment:
     return Attachment(name or file.text("type") or "file", file.text("url"))
 
 
-def _links(node: Fields) -> Iterator[Link]:
+def _links(node: Fields) -> Iterator[Source]:
     for source in node.children("sources"):
         for page in source.children("metadata"):
-            yield Link(page.text("source"), page.text("title"))
+            yield Source(page.text("source"), page.text("title"))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
 
+from steadychat.events import Reasoning
 from steadychat.model import Role
 from steadychat.store.matching import Strand
 from steadychat.transfer import markup
@@ -20,7 +21,6 @@ from steadychat.transfer.formats.entries import (
     Item,
     Omitted,
     Result,
-    Thinking,
     text,
 )
 
@@ -94,11 +94,11 @@ def _versions(line: Fields) -> tuple[list[Entry], Entry]:
     def entry(words: str, about: Fields) -> Entry:
         extra = about.child("extra")
         said: list[Content] = tags.split(words) if role == "assistant" else [words]
-        thoughts: list[Content] = [each for each in said if isinstance(each, Thinking)]
-        said[:] = [each for each in said if not isinstance(each, Thinking)]
+        thoughts: list[Content] = [each for each in said if isinstance(each, Reasoning)]
+        said[:] = [each for each in said if not isinstance(each, Reasoning)]
         if speaker and text(said).strip():  # In a group, several characters reply.
             said.insert(0, markup.bold(speaker))
-        thoughts = [Thinking(extra.text("reasoning"))] if extra.text("reasoning") else thoughts
+        thoughts = [Reasoning(extra.text("reasoning"))] if extra.text("reasoning") else thoughts
         contents = [*thoughts, *said, *_files(extra)]
         return Entry(role, contents, _time(about, "send_date") or _time(line, "send_date"))
 

@@ -4,9 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 
+from steadychat.events import Reasoning
 from steadychat.transfer import markup
 from steadychat.transfer.fields import decoded
-from steadychat.transfer.formats.entries import Attachment, Call, Content, Result, Thinking
+from steadychat.transfer.formats.entries import Attachment, Call, Content, Result
 
 CODE_OR_TAG = re.compile(
     markup.CODE
@@ -25,7 +26,7 @@ def split(reply: str, artifact_tag: str = "antArtifact") -> list[Content]:
     """A reply with no such tags comes back untouched."""
     contents: list[Content] = []
     if think := THINK.match(reply):
-        contents.append(Thinking(think[2].strip()))
+        contents.append(Reasoning(think[2].strip()))
         reply = reply[think.end() :]
     if "<ant" not in reply and "<details" not in reply and "<xai" not in reply:
         return [*contents, reply]
@@ -40,7 +41,7 @@ def split(reply: str, artifact_tag: str = "antArtifact") -> list[Content]:
 def _tagged(match: re.Match[str]) -> Iterator[Content]:
     named = {name: html.unescape(v) for name, v in markup.attributes(match["attributes"]).items()}
     if match["tag"] == "antThinking":
-        yield Thinking(match["body"].strip())
+        yield Reasoning(match["body"].strip())
     elif match["tag"] != "details":
         media_type = named.get("type") or named.get("contentType", "")
         language = named.get("language") or markup.LANGUAGES.get(media_type, "")
@@ -52,7 +53,7 @@ def _tagged(match: re.Match[str]) -> Iterator[Content]:
             yield Call(named.get("name", ""), decoded(named.get("arguments", "")), call_id)
             yield Result(decoded(named.get("result") or body.strip()), call_id)
         else:
-            yield Thinking(re.sub(r"(?m)^> ?", "", body).strip())
+            yield Reasoning(re.sub(r"(?m)^> ?", "", body).strip())
 
 
 def split_pictures(text: str) -> Iterator[Content]:
