@@ -2,15 +2,22 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from random import Random
-from typing import Protocol
 
 from steadychat.demo.novel import Novel
+from steadychat.demo.tour import scene_for
 from steadychat.model import NewMessage
+from steadychat.replies.responder import Chunk, Turn
 
 TITLE = "The Lantern Post"
+LABEL = "Demo responder: no model is connected. Type “tour” to see an agent at work."
+SETTINGS = {
+    "starters": ["Take the tour", "Show me an approval", "Show me a chart", "Show me a widget"],
+    "extension": Path(__file__).with_name("extension.py"),
+}
 NOTICE = (
     "*This is a demo reply: no model is connected.* Start the server with `--base-url` and "
     "`--model` to talk to one. Meanwhile, here is more of the novel. Scroll up while it arrives, "
@@ -20,11 +27,6 @@ FIRST_EVENING = datetime(2026, 1, 1, 18, tzinfo=UTC)
 LONG_CHARACTERS = 30_000
 LONG_CHAPTER_EVERY = 20
 ASKS_FOR_LENGTH = re.compile(r"\b(long|longer|longest|lengthy|epic)\b|长", re.IGNORECASE)
-
-
-class Turn(Protocol):
-    @property
-    def messages(self) -> Sequence[Mapping[str, object]]: ...
 
 
 def conversation(rounds: int = 1000) -> Iterator[NewMessage]:
@@ -53,7 +55,11 @@ def _sittings(rounds: int) -> Iterator[list[tuple[str, str]]]:
         yield novel.finale()[-rounds:]
 
 
-async def respond(turn: Turn) -> AsyncIterator[str]:
+def respond(turn: Turn) -> AsyncIterator[Chunk]:
+    return (scene_for(turn) or _passage)(turn)
+
+
+async def _passage(turn: Turn) -> AsyncIterator[str]:
     """Streams a new passage for about 7 seconds, or 25 when the question asks for a long one."""
     question = str(turn.messages[-1]["content"])
     length, words = (LONG_CHARACTERS, 8) if ASKS_FOR_LENGTH.search(question) else (2500, 3)
