@@ -1,9 +1,10 @@
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, aclosing, closing
 
 import pytest
 
 from steadychat import Chat
 from steadychat.testing import serve
+from tests.agents.scripted import Script
 from tests.agents.talk import Talk
 from tests.server.clients import Api
 
@@ -17,12 +18,26 @@ def stack():
 @pytest.fixture
 def talk_to(stack, tmp_path):
     """Each call starts another worker on the same database."""
+    asked = []
 
     def talk_to(respond, session=None, **settings):
-        chat = stack.enter_context(
-            closing(Chat(respond, tmp_path / "db", uploads=True, **settings))
+        async def watched(turn):
+            calls = []
+            async with aclosing(respond(turn)) as outputs:
+                async for output in outputs:
+                    calls += [output] if getattr(output, "needs_approval", False) else []
+                    yield output
+            asked.extend(calls)
+
+        chat = Chat(watched, tmp_path / "chat.db", uploads=True, **settings)
+        api = stack.enter_context(
+            Api(stack.enter_context(serve(stack.enter_context(closing(chat)))))
         )
-        api = stack.enter_context(Api(stack.enter_context(serve(chat))))
-        return Talk(api, session or api.new())
+        return Talk(api, session or api.new(), asked)
 
     return talk_to
+
+
+@pytest.fixture
+def script():
+    return Script()

@@ -1,7 +1,9 @@
 """One conversation with an agent, through HTTP."""
 
+import time
 from dataclasses import dataclass
 
+from steadychat.testing.waiting import until
 from tests.server.clients import Api, eventually
 
 
@@ -17,6 +19,8 @@ def steps(item):
 class Talk:
     api: Api
     session: str
+    asked: list
+    """The calls that wait for an answer."""
 
     def ask(self, question, **fields):
         self.api.say(self.session, question, **fields)
@@ -35,13 +39,20 @@ class Talk:
     def download(self, part):
         return self.api.get(f"/files/{part['id']}").raise_for_status().content
 
-    def page(self):
-        return self.api.get(f"{self.api.address}/c/{self.session}").text
-
     def waiting(self, count=1):
-        """The calls that wait, once there are so many and the responder has ended."""
-        return eventually(lambda: calls if len(calls := self._waiting()) == count else None)
+        eventually(lambda: len(self.asked) == count)
+        return list(self.asked)
 
     def answer(self, *answers):
-        for call, approved in zip(self.waiting(len(answers)), answers, strict=True):
-            self.do("/approvals", call_id=call.id, approved=approved)
+        calls = self.waiting(len(answers))
+        self.asked.clear()
+        for call, approved in zip(calls, answers, strict=True):
+            self._answer(call_id=call.id, approved=approved)
+
+    def _answer(self, **fields):
+        """A call can be answered once the store has it."""
+        until(
+            lambda: self.api.do("/approvals", self.session, **fields).is_success,
+            lambda: time.sleep(0.01),
+            "the call to wait",
+        )

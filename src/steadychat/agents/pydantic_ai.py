@@ -33,6 +33,8 @@ def responder(agent: Any, options: Mapping[str, Any]) -> Responder:
         try:
             async with agent.run_stream_events(**run) as stream:
                 async for event in stream:
+                    if isinstance(event, ai.AgentRunResultEvent):
+                        result = event.result
                     for output in events.translate(event):
                         yield output
         except ai.ModelHTTPError as error:
@@ -40,8 +42,8 @@ def responder(agent: Any, options: Mapping[str, Any]) -> Responder:
         except ai.UsageLimitExceeded as error:
             raise ReplyError("The agent reached its usage limit.") from error
         # The first request of a new reply is the question, which the store has.
-        reply += event.result.new_messages()[0 if reply else 1 :]
-        for output in events.finish(event.result.output, reply):
+        reply += result.new_messages()[0 if reply else 1 :]
+        for output in events.finish(result.output, reply):
             yield output
 
     return steps.in_order(respond)

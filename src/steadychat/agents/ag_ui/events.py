@@ -17,7 +17,7 @@ EVENT: TypeAdapter[ag.Event] = TypeAdapter(ag.Event)
 
 class Events:
     def __init__(self, messages: list[dict[str, Any]]) -> None:
-        self.messages = list(messages)
+        self.messages: list[dict[str, Any]] = list(messages)
         self.calls = {c["id"]: c for message in messages for c in message.get("toolCalls", ())}
         self.waiting: dict[str, ToolCall] = {}
         """For each interrupt's id, the step that answers it."""
@@ -114,7 +114,7 @@ class Events:
         return ToolCall(call_id, function["name"], turns.arguments(function["arguments"] or "{}"))
 
     def _ask(self, interrupt: ag.Interrupt) -> ToolCall:
-        if interrupt.tool_call_id in self.calls:
+        if interrupt.tool_call_id and interrupt.tool_call_id in self.calls:
             return self._step(interrupt.tool_call_id)
         return ToolCall(uuid4().hex, "confirm", interrupt.message or interrupt.reason)
 
