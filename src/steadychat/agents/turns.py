@@ -68,7 +68,7 @@ def _entries(messages: list[Any]) -> list[Entry]:
     for message in messages:
         entry = Entry(message["role"], "")
         content = message.get("content") or ""
-        blocks = [{"text": content}] if isinstance(content, str) else content
+        blocks: list[Any] = [{"text": content}] if isinstance(content, str) else content
         entry.text = "\n\n".join(block["text"] for block in blocks if "text" in block)
         entry.files = [_image(block["image_url"]["url"]) for block in blocks if "text" not in block]
         for call in message.get("tool_calls", ()):

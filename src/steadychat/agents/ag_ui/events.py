@@ -17,7 +17,7 @@ EVENT: TypeAdapter[ag.Event] = TypeAdapter(ag.Event)
 
 class Events:
     def __init__(self, messages: list[dict[str, Any]]) -> None:
-        self.messages: list[dict[str, Any]] = list(messages)
+        self.messages = list(messages)
         self.calls = {c["id"]: c for message in messages for c in message.get("toolCalls", ())}
         self.waiting: dict[str, ToolCall] = {}
         """For each interrupt's id, the step that answers it."""
@@ -98,6 +98,7 @@ class Events:
     def _message(self, role: str, name: str | None) -> dict[str, Any]:
         """The message of that id, or with none the latest; a new one if there is no such."""
         recent = self.messages[self._earlier :] if name else self.messages[self._earlier :][-1:]
+        message: dict[str, Any]
         for message in reversed(recent):
             if message["role"] == role and name in (None, message["id"]):
                 return message
