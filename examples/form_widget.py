@@ -13,7 +13,6 @@ def form(widget):
         widget.save()
 
     def submit(event):
-        event.preventDefault()
         lines = [f"{field['label']}: {controls[field['label']].value}" for field in fields]
         if widget.send("\n".join(lines)):
             widget.state["sent"] = group.disabled = True

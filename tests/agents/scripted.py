@@ -73,7 +73,9 @@ def pydantic_model(script):
         async for piece in script.pieces(f"{info.instructions} {messages}"):
             index += 1
             if isinstance(piece, Reasoning):
-                yield {index: DeltaThinkingPart(piece.text, signature="signed-by-the-provider")}
+                yield {
+                    index: DeltaThinkingPart(content=piece.text, signature="signed-by-the-provider")
+                }
             elif isinstance(piece, ToolCall):
                 yield {
                     index: DeltaToolCall(piece.name, json.dumps(piece.input), tool_call_id=piece.id)

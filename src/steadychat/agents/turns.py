@@ -88,8 +88,8 @@ def _image(url: str) -> File:
 
 def _other_files(turn: Turn) -> list[File]:
     """Images, and the text of documents, are in the messages already."""
-    others = (file for file in turn.files if not str(file.media_type).startswith("image/"))
-    unread = (file for file in others if getattr(file, "text", None) is None)
+    others = (file for file in turn.files if not file.media_type.startswith("image/"))
+    unread = (file for file in others if file.text is None)
     return [File(file.name, file.data, file.media_type) for file in unread]
 
 

@@ -27,7 +27,6 @@ from steadychat.store import Store, conversations
 
 HANDOVER = "STEADYCHAT_SERVE"
 """Workers are new processes, and learn the flags from this variable."""
-DEMO_NOTICE = "Demo responder: no model is connected."
 
 
 def serve(host: str, port: int, workers: int, db: str | None, **flags: Any) -> None:
@@ -90,7 +89,8 @@ def _build(
             named if len(named) > 1 else first, summarise=first, strings=strings, **settings
         )
     else:
-        chat = Chat(demo.respond, strings={**strings, "notice": DEMO_NOTICE}, **settings)
+        settings |= {name: settings.get(name) or value for name, value in demo.SETTINGS.items()}
+        chat = Chat(demo.respond, strings={**strings, "notice": demo.LABEL}, **settings)
     gc.freeze()  # Or each full collection would stall every request to walk the imported libraries.
     return chat, gate.exchange(chat) if gate else chat
 
