@@ -2,6 +2,12 @@
 
 from steadychat.browser.extension import notify
 
+CSS = """
+.booking { display: grid; gap: 0.75rem; max-width: 20rem; margin: 0; padding: 4px; border: 0 }
+.booking label { display: grid; gap: 0.25rem }
+.booking:disabled { opacity: 0.6 }
+"""
+
 
 def form(widget):
     make, answers = widget.make, widget.state.setdefault("answers", {})
@@ -27,7 +33,7 @@ def form(widget):
             controls[label] = make("select", options, value=answers.get(label, choices[0]))
         else:
             controls[label] = make("input", value=answers.get(label, ""), required=True)
-        return make("label", label, controls[label], style="display: grid; gap: 0.25rem")
+        return make("label", label, controls[label])
 
     fields = widget.props["fields"]
     group = make(
@@ -35,7 +41,7 @@ def form(widget):
         [row(field) for field in fields],
         make("button", "Answer", class_="primary"),
         disabled=widget.state.get("sent"),
-        style="display: grid; gap: 0.75rem; max-width: 20rem; margin: 0; padding: 4px; border: 0",
+        class_="booking",
     )
     widget.show(make("form", group, on_change=remember, on_submit=submit))
 
