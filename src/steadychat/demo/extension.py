@@ -1,9 +1,11 @@
 """The demo's widget. This file runs in the reader's browser."""
 
-from typing import Any
+TYPE_CHECKING = False  # MicroPython has no `typing`.
+if TYPE_CHECKING:
+    from typing import Any
 
 
-def voyage(widget: Any) -> None:
+def voyage(widget: "Any") -> None:
     miles, make = widget.props["miles"], widget.make
     result = make("output")
 
@@ -11,7 +13,7 @@ def voyage(widget: Any) -> None:
         knots = int(slider.value)
         result.textContent = f"At {knots} knots, {miles} miles take {miles / knots:.1f} hours."
 
-    def remember(event: Any) -> None:
+    def remember(event: "Any") -> None:
         widget.state["knots"] = int(slider.value)
         widget.save()
 
