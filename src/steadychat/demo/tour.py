@@ -13,7 +13,7 @@ Scene = Callable[[Turn], AsyncIterator[Chunk]]
 PORTS = {"Candlewick Quay": 84, "Saltmarsh": 61, "Gull Haven": 47, "North Light": 23}
 STEP_SECONDS = 0.6
 UPLOAD = (
-    "To try an **upload**, attach a file with the paper clip, or paste or drop one, and send it."
+    "To try an **upload**, attach a file with the + button, or paste or drop one, and send it."
 )
 ASKS = re.compile(r"(?:show (?:me )?|take |try )?(?:an? |the |some )?(\w+?)s?[.!]?", re.IGNORECASE)
 
