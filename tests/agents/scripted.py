@@ -70,7 +70,9 @@ class Script:
 def pydantic_model(script):
     async def stream(messages, info):
         index = 0
-        async for piece in script.pieces(f"{info.instructions} {messages}"):
+        async for piece in script.pieces(
+            f"{info.instructions} {[each.parts for each in messages]}"
+        ):
             index += 1
             if isinstance(piece, Reasoning):
                 yield {

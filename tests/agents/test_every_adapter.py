@@ -133,10 +133,11 @@ def test_the_model_sees_an_edit_and_an_undo(talk, script):
     assert "elm" not in script.prompts[-1]
 
 
+@pytest.mark.filterwarnings("ignore:System prompts in the client-submitted messages were lowered")
 def test_our_prompt_notes_and_attachments_reach_the_model(talk_to, build, script):
     talk = talk_to(build(), system_prompt="Answer in verse.")
     talk.api.patch(f"/sessions/{talk.session}", json={"notes": "Mara is 31."}).raise_for_status()
-    files = {"chart.png": png(), "log.csv": b"port\nSaltmarsh", "bell.mp3": b"ID3\0\xff\xfb"}
+    files = {"chart.png": png(), "log.csv": b"port\nSaltmarsh", "bell.mp3": b"ID3" + bytes(40)}
     script.says("Seen.")
     reply = talk.ask("Look", files=[talk.attach(*file) for file in files.items()])
     assert reply["content"] == "Seen."

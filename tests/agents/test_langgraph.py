@@ -4,6 +4,7 @@ from typing import Annotated
 import pytest
 from langchain.agents import create_agent
 from langchain_core.documents import Document
+from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -120,3 +121,8 @@ def test_a_tools_own_agent_stays_out_of_the_answer_and_its_documents_are_sources
 def test_a_graph_that_is_not_compiled_is_refused():
     with pytest.raises(TypeError, match="compile"):
         from_langgraph(StateGraph(Log))
+
+
+def test_a_models_length_limit_offers_continue(talk_to):
+    half = AIMessage("Half", response_metadata={"stop_reason": "max_tokens"})
+    assert talk_to(from_langgraph(chain(lambda state: {"messages": [half]}))).ask("Go")["cut_off"]

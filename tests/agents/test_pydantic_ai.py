@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from pydantic import BaseModel
 from pydantic_ai import Agent, RunContext, ToolReturn, UsageLimits
+from pydantic_ai.capabilities import Hooks
 from pydantic_ai.models.test import TestModel
 
 from steadychat import File, Reasoning, ToolCall, Widget
@@ -63,3 +66,11 @@ def test_a_usage_limit_is_the_replys_reason(talk_to, script):
     script.says(ToolCall("s", "search", {"query": "tide"}))
     respond = from_pydantic_ai(pydantic_agent(script), usage_limits=UsageLimits(request_limit=1))
     assert talk_to(respond).ask("When?")["reason"] == "The agent reached its usage limit."
+
+
+def test_a_models_length_limit_offers_continue(talk_to):
+    def cut_short(context, *, request_context, response):
+        return replace(response, finish_reason="length")
+
+    agent = Agent(TestModel(), capabilities=[Hooks(after_model_request=cut_short)])
+    assert talk_to(from_pydantic_ai(agent)).ask("Go")["cut_off"]

@@ -8,7 +8,7 @@ import pydantic_ai as ai
 from pydantic_ai import messages as m
 from pydantic_ai.capabilities import ReinjectSystemPrompt
 
-from steadychat import Reasoning, ReplyError, Responder, ToolCall, ToolResult, Turn
+from steadychat import LengthLimit, Reasoning, ReplyError, Responder, ToolCall, ToolResult, Turn
 from steadychat.agents import outputs, steps, turns
 from steadychat.agents.outputs import Yield
 
@@ -45,6 +45,8 @@ def responder(agent: Any, options: Mapping[str, Any]) -> Responder:
         reply += result.new_messages()[0 if reply else 1 :]
         for output in events.finish(result.output, reply):
             yield output
+        if result.response.finish_reason == "length" and isinstance(result.output, str):
+            raise LengthLimit
 
     return steps.in_order(respond)
 
@@ -99,6 +101,9 @@ class Events:
                 for source in (s for citation in citations or () for s in citation.sources):
                     if isinstance(source, m.WebCitationSource):
                         yield outputs.Citation(source.url, source.title or "")
+            case m.ModelResponseRejectedEvent() if self._answered:
+                self._answered = False
+                yield "\n\n"  # The model's next attempt follows.
             case m.PartStartEvent(part=m.FilePart(content=file)):
                 yield outputs.unnamed_file(file.data, file.media_type)
             case m.FunctionToolCallEvent(part=call):

@@ -14,6 +14,8 @@ from steadychat.agents.steps import original_id
 
 GO_ON = "Go on with your last reply from exactly where it stopped. Repeat nothing."
 DENIED = "The user denied this call."
+RESULT_CHARACTERS = 4000
+"""How much of each tool's result the model is sent again on Continue."""
 
 
 @dataclass
@@ -103,6 +105,8 @@ def _so_far(reply: tuple[Part, ...]) -> Iterator[Entry]:
             result = DENIED if part.state == "denied" else part.error or part.output
             yield Entry("assistant", text, calls=calls)
             written = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+            if len(written) > RESULT_CHARACTERS:
+                written = written[:RESULT_CHARACTERS] + " [shortened]"
             yield Entry("tool", written, calls=calls)
             text = ""
     if text:

@@ -12,9 +12,7 @@ Scene = Callable[[Turn], AsyncIterator[Chunk]]
 
 PORTS = {"Candlewick Quay": 84, "Saltmarsh": 61, "Gull Haven": 47, "North Light": 23}
 STEP_SECONDS = 0.6
-UPLOAD = (
-    "To try an **upload**, attach a file with the + button, or paste or drop one, and send it."
-)
+UPLOAD = "To try an **upload**, attach a file with the + button, or paste or drop one, and send it."
 ASKS = re.compile(r"(?:show (?:me )?|take |try )?(?:an? |the |some )?(\w+?)s?[.!]?", re.IGNORECASE)
 
 
@@ -53,7 +51,7 @@ async def chart(turn: Turn) -> AsyncIterator[Chunk]:
 
 
 async def widget(turn: Turn) -> AsyncIterator[Chunk]:
-    yield "A **widget** is Python that runs in your browser. This one asks nothing of the server:"
+    yield "A **widget** is Python that runs in your browser. This one remembers its setting:"
     yield Widget("voyage", {"miles": 120})
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from langgraph.errors import GraphRecursionError
 
-from steadychat import ReplyError, Responder, ToolResult, Turn
+from steadychat import LengthLimit, ReplyError, Responder, ToolResult, Turn
 from steadychat.agents import outputs, steps, turns
 from steadychat.agents.langgraph import interrupts
 from steadychat.agents.langgraph.checkpoints import Checkpoints
@@ -67,6 +67,8 @@ def responder(
             await checkpoints.keep_state()
             if (result := state.values.get("structured_response")) and not events.answered:
                 yield outputs.as_answer(result)
+            if events.cut_off:
+                raise LengthLimit
             return
         saved = {
             "checkpoints": checkpoints.dump(),

@@ -13,6 +13,8 @@ from steadychat.agents import outputs, turns
 from steadychat.agents.outputs import Yield
 
 MEDIA = ("image", "audio", "video", "file")
+REASONS = ("finish_reason", "stop_reason", "done_reason")
+"""Where each provider says why its model stopped."""
 
 
 def from_entry(entry: turns.Entry) -> m.BaseMessage:
@@ -44,6 +46,8 @@ class Events:
         self.seen, self.running = seen, running
         self.answered = False
         """Whether text has come since the last step."""
+        self.cut_off = False
+        """Whether the latest message stopped at the model's length limit."""
         self._streamed: set[str | None] = set()
         self._paragraphs = outputs.Paragraphs()
 
@@ -70,6 +74,8 @@ class Events:
             return
         self.seen.add(key)
         if isinstance(message, m.AIMessage):
+            reasons = map(message.response_metadata.get, REASONS)
+            self.cut_off = any(str(why).lower() in ("length", "max_tokens") for why in reasons)
             if message.id not in self._streamed:
                 yield from self._content(message)
             yield from self._provider_steps(message)
