@@ -8,9 +8,8 @@ from pathlib import Path
 from random import Random
 
 from steadychat.demo.novel import Novel
-from steadychat.demo.tour import scene_for
+from steadychat.demo.tour import Chunk, Turn, scene_for
 from steadychat.model import NewMessage
-from steadychat.replies.responder import Chunk, Turn
 
 TITLE = "The Lantern Post"
 LABEL = "Demo responder: no model is connected. Type “tour” to see an agent at work."

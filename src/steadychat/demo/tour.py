@@ -2,12 +2,27 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from typing import Any, Protocol
 from uuid import uuid4
 
 from steadychat.events import File, Reasoning, Source, ToolCall, ToolResult, Widget
-from steadychat.replies.responder import Chunk, Turn
 
+
+class Turn(Protocol):
+    """What the demo reads of a turn."""
+
+    @property
+    def messages(self) -> Sequence[Mapping[str, object]]: ...
+    @property
+    def files(self) -> Sequence[Any]: ...
+    @property
+    def reply(self) -> Sequence[object]: ...
+    @property
+    def approvals(self) -> Mapping[str, bool]: ...
+
+
+Chunk = str | Reasoning | ToolCall | ToolResult | Source | File | Widget
 Scene = Callable[[Turn], AsyncIterator[Chunk]]
 
 PORTS = {"Candlewick Quay": 84, "Saltmarsh": 61, "Gull Haven": 47, "North Light": 23}

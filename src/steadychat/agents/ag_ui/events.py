@@ -95,10 +95,9 @@ class Events:
                 elif event.result is not None and len(self.messages) == self._earlier:
                     yield outputs.as_answer(event.result)
 
-    def _message(self, role: str, name: str | None) -> dict[str, Any]:
+    def _message(self, role: str, name: str | None) -> Any:
         """The message of that id, or with none the latest; a new one if there is no such."""
         recent = self.messages[self._earlier :] if name else self.messages[self._earlier :][-1:]
-        message: dict[str, Any]
         for message in reversed(recent):
             if message["role"] == role and name in (None, message["id"]):
                 return message
