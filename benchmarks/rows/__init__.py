@@ -1,6 +1,7 @@
 """Every row, by the name that the command takes."""
 
 from benchmarks.rows import (
+    agents,
     contention,
     manuscript,
     opening,
@@ -14,6 +15,7 @@ from benchmarks.rows import (
 
 FAMILIES = (
     opening,
+    agents,
     streaming,
     scrolling,
     scale,
