@@ -124,7 +124,7 @@ def within(database):
 
 async def _crowd(client, sessions, reference):
     """Readers only keep their frames; these are checked when the load is over."""
-    streaming, done, waits = set(), set(), []
+    streaming, done, waits, rates = set(), set(), [], []
 
     async def read(session):
         async with connect_async(client.live(session), proxy=None, max_queue=None) as socket:
@@ -133,12 +133,14 @@ async def _crowd(client, sessions, reference):
                 post = {"session_id": session, "content": json.dumps(ORDER)}
                 await asyncio.to_thread(client.post, "/messages", **post)
             streaming.add(session)
-            frames = []
+            frames, began = [], time.monotonic()
             async for frame in socket:
                 frames.append(frame)
-                if frame.startswith('{"type":"message","role":"assistant"'):
+                if frame.startswith('{"type":"message"') and '"role":"assistant"' in frame[:300]:
                     break
             done.add(session)
+            patches = sum(frame.startswith('{"type":"patch"') for frame in frames)
+            rates.append(patches / (time.monotonic() - began))
             return frames
 
     async def ask(question):
@@ -156,7 +158,7 @@ async def _crowd(client, sessions, reference):
                 tasks.create_task(ask(question + 1))
     if len(waits) < 100:
         raise TimeoutError("the replies took so long to start that they hardly overlapped")
-    return [reader.result() for reader in readers], waits, time.monotonic() - start
+    return [reader.result() for reader in readers], waits, rates, time.monotonic() - start
 
 
 def load(run):
@@ -172,7 +174,7 @@ def load(run):
                 # In a thread, since Playwright's own event loop occupies this one.
                 with ThreadPoolExecutor(1) as pool:
                     crowd = pool.submit(asyncio.run, _crowd(client, sessions, reference))
-                    received, waits, seconds = crowd.result()
+                    received, waits, rates, seconds = crowd.result()
                 busy = (server.cpu() - before) / seconds
         # A chunk must have come both as it streamed and in the stored message, which comes last.
         seen = [set(words("".join(frames[:-1]))) & set(words(frames[-1])) for frames in received]
@@ -180,7 +182,7 @@ def load(run):
             LOST: sum(len(expected - chunks) for chunks in seen),
             "history median (ms)": median(waits),
             P99: quantiles(waits, n=100, method="inclusive")[98],
-            "updates for each reader": median(map(len, received)),
+            "updates a second": median(rates),
             "server CPU (% of a core)": busy * 100,
         }
 
