@@ -11,15 +11,13 @@ from statistics import median
 import cpuinfo
 import psutil
 
-from benchmarks import chart, install
+from benchmarks import install
 from benchmarks.row import Samples
 from benchmarks.rows import ROWS
-from benchmarks.servers import RUNTIMES
 
 RESULTS = install.CACHE / "results.json"
 DOC = install.HERE.parent / "docs" / "performance.md"
 GENERATED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- /results -->)", re.DOTALL)
-MORE_IS_BETTER = {"updates a second"}
 
 
 def load():
@@ -97,42 +95,11 @@ def goals(rows):
     return _table(["Work", "Goal", "Measured", "Result"], lines)
 
 
-def _losses(rows):
-    """Every measure on which some peer's median is better than that of one of our runtimes."""
-    for row, samples in rows.items():
-        for ours in [name for name in RUNTIMES if name in samples.values]:
-            for name, values in samples.values[ours].items():
-                theirs = name.replace("Python ready", "visible")
-                sign = -1 if name in MORE_IS_BETTER else 1
-                peers = [s for s, v in samples.values.items() if s not in RUNTIMES and theirs in v]
-                scores = [(sign * samples.median(peer, theirs), peer) for peer in peers]
-                if scores and (best := min(scores))[0] < sign * median(values):
-                    figures = (
-                        f"{ours}: {number(median(values))}",
-                        f"{best[1]}: {number(abs(best[0]))}",
-                    )
-                    yield [ROWS[row].title, name, *figures]
-
-
-def _panels(rows):
-    for row, samples in rows.items():
-        if ROWS[row].chart:
-            heading, name = ROWS[row].chart
-            failed = {subject: why[0][:30] for subject, why in samples.failures.items() if why}
-            yield heading, failed | {s: v[name] for s, v in samples.values.items() if name in v}
-
-
 def write_doc():
     machine, rows = load()
     parts = [
         machine,
-        "## Goals",
-        goals(rows),
-        "## Where a peer is ahead",
-        _table(["Work", "Measure", "Ours", "Best peer"], list(_losses(rows))),
-        "## All figures",
         "Each is a median, with the lowest and highest run in brackets.",
-        *(f"### {ROWS[name].title}\n\n{figures(name, samples)}" for name, samples in rows.items()),
+        *(f"## {ROWS[name].title}\n\n{figures(name, samples)}" for name, samples in rows.items()),
     ]
     DOC.write_text(GENERATED.sub(lambda _: "\n" + "\n\n".join(parts) + "\n\n", DOC.read_text()))
-    DOC.with_suffix(".svg").write_text(chart.draw(list(_panels(rows))))

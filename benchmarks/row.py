@@ -108,7 +108,5 @@ class Row:
     measure: Callable[[Run], None]
     runs: int
     goals: Sequence[Goal] = ()
-    chart: tuple[str, str] | None = None
-    """A heading, and the measure that is drawn under it."""
     sideways: bool = False
     """Whether its table has a column for each subject, rather than a line."""

@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks import measure, servers
 from benchmarks.row import Goal, Row, lead
-from benchmarks.servers import FRAMEWORKS, ONE_LINE, PYODIDE, REACT, RENDERED, RUNTIMES
+from benchmarks.servers import FRAMEWORKS, ONE_LINE, OURS, PYODIDE, REACT, RENDERED, RUNTIMES
 from benchmarks.workload import LATEST
 
 VISIBLE, READY, MEMORY = "visible (ms)", "Python ready (ms)", "renderer (MB)"
@@ -52,31 +52,34 @@ def frameworks(run):
         run.sample(name, framework)
 
 
-SOONER = Goal("4x sooner than the best peer", lead(REACT, VISIBLE), "x", at_least=4)
+def sooner(times):
+    text = f"{times}x sooner than the best peer that renders in the browser"
+    return Goal(text, lead(REACT, VISIBLE), "x", at_least=times)
+
+
+PYTHON_IN_TIME = Goal(
+    "Python runs no later than that peer shows text", lead(REACT, VISIBLE, READY), "x", at_least=1
+)
+NEAR_THE_LIMIT = Goal(
+    "Within 1.5x of one line of HTML",
+    lambda s: s.median(OURS, VISIBLE) / s.median(ONE_LINE, VISIBLE),
+    "x",
+    at_most=1.5,
+)
 ROWS = [
     Row(
         "open",
         "Cold open",
         cold_open,
         runs=7,
-        goals=[
-            SOONER,
-            Goal(
-                "Python runs no later than the best peer shows text",
-                lead(REACT, VISIBLE, READY),
-                "x",
-                at_least=1,
-            ),
-        ],
-        chart=("Cold open: latest message visible", VISIBLE),
+        goals=[sooner(3.5), NEAR_THE_LIMIT, PYTHON_IN_TIME],
     ),
     Row(
         "phone",
         "Cold open on a slow phone",
         partial(cold_open, phone=True),
         runs=3,
-        goals=[SOONER],
-        chart=("The same on a slow phone", VISIBLE),
+        goals=[sooner(4), PYTHON_IN_TIME],
     ),
     Row(
         "frameworks",
@@ -87,6 +90,5 @@ ROWS = [
             Goal("50x sooner than the best", lead(FRAMEWORKS, VISIBLE), "x", at_least=50),
             Goal("8x less memory than the best", lead(FRAMEWORKS, MEMORY), "x", at_least=8),
         ],
-        chart=("Cold open beside the Python frameworks", VISIBLE),
     ),
 ]

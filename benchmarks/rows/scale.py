@@ -198,6 +198,7 @@ ROWS = [
         runs=1,
         goals=[
             Goal("Nothing lost", lambda s: s.worst(OURS, LOST), at_most=0),
+            Goal("15 updates a second", lambda s: s.median(OURS, "updates a second"), at_least=15),
             Goal("History under 100 ms at p99", lambda s: s.median(OURS, P99), " ms", at_most=100),
         ],
     ),

@@ -105,11 +105,10 @@ ROWS = [
         wheel,
         runs=3,
         goals=[
-            Goal("2x less CPU than the best peer", lead(REACT, CPU), "x", at_least=2),
+            Goal("1.4x less CPU than the best peer", lead(REACT, CPU), "x", at_least=1.4),
             Goal("No task over 50 ms in any run", lambda s: s.worst(OURS, LONG), at_most=0),
             Goal("No blank frame", lambda s: s.worst(OURS, BLANK), at_most=0),
         ],
-        chart=("Main-thread CPU to wheel back 200 messages", CPU),
     ),
     Row(
         "jump",

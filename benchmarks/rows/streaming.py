@@ -78,7 +78,7 @@ def growth(shape):
         return max(ratios)
 
     return Goal(
-        f"As {shape}, at most 12x in page CPU, server CPU and bytes", figure, "x", at_most=12
+        f"As {shape}, at most 11x in page CPU, server CPU and bytes", figure, "x", at_most=11
     )
 
 
@@ -94,7 +94,6 @@ ROWS = [
             Goal("30 or more updates a second", lambda s: s.median(OURS, UPDATES), at_least=30),
             Goal("No task over 50 ms in any run", lambda s: s.worst(OURS, LONG), at_most=0),
         ],
-        chart=("Main-thread CPU for a streamed reply", CPU),
     ),
     Row("long", "A reply ten times as long", tenfold, runs=1, goals=[*map(growth, SHAPES)]),
 ]
