@@ -3,8 +3,10 @@ from contextlib import closing
 
 import pytest
 
+from steadychat import OpenAIResponder
 from steadychat.core.uploads import MAX_BYTES
-from tests.documents.samples import picture
+from tests.documents.samples import pdf, picture
+from tests.replies.mock_model import MockModel
 from tests.server.clients import PREFIX
 
 BOB = {"x-user": "bob"}
@@ -92,3 +94,25 @@ def test_a_sent_file_cannot_be_removed_and_stays_with_its_question_when_resent(a
     assert [api.head(f"/files/{each}").status_code for each in (sent, unsent)] == [200, 404]
     api.say(session, "Reworded", replaces=question["id"])
     assert api.reply(session)["content"] == first == "[('a.txt', 'text/plain', b'Hi')]"
+
+
+def test_a_model_gets_images_as_images_and_documents_as_text_and_says_what_it_cannot_take(launch):
+    with MockModel() as mock:
+        _, api = launch(OpenAIResponder("m", mock.url, api_key=""), uploads=True)
+        session = api.new()
+
+        def ask(files):
+            ids = [upload(api, session, *file).json()["id"] for file in files.items()]
+            api.say(session, "What is this?", files=ids)
+            return api.reply(session)
+
+        ask({"a.png": picture(), "b.pdf": pdf("Tide tables"), "c.csv": b"moon,full", "e.svg": SVG})
+        [request] = mock.requests
+        sent = str(request.body["messages"])
+        assert all(
+            words in sent for words in ("'data:image/png", "Tide tables", "moon,full", "<svg")
+        )
+        assert "cannot read d.zip. It takes images" in ask({"d.zip": bytes(100)})["reason"]
+        assert "damaged" in ask({"cut.jpg": picture("JPEG", (3000, 900))[:2000]})["reason"]
+        assert len(mock.requests) == 1
+        assert ask({})["status"] == "complete"

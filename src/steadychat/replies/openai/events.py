@@ -6,10 +6,9 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from steadychat.model import LENGTH_LIMIT
 from steadychat.replies.openai.server import Server, ServerError, text_of
 from steadychat.replies.openai.think_tags import ThinkTags
-from steadychat.replies.responder import Chunk, Reasoning, Refused, ReplyError
+from steadychat.replies.responder import Chunk, LengthLimit, Reasoning, Refused, ReplyError
 
 if TYPE_CHECKING:
     from httpx2 import Response
@@ -75,7 +74,7 @@ class Completion:
                 return ReplyError(
                     "The model reached its length limit while thinking, before any answer."
                 )
-            return ReplyError(LENGTH_LIMIT)
+            return LengthLimit()
         said = server.quote(reason)
         if FILTERED.search(reason):
             return Refused(f"The model server's content filter stopped the reply ({said}).")

@@ -22,6 +22,10 @@ def check_files(turn: Turn) -> None:
                 f"The model cannot read {file.name}. It takes images, text, CSV, PDF and Word "
                 "(.docx) files."
             )
+    # An image whose header is sound may still fail to decode, and is then not in the context.
+    attached = sum(file.stored.characters is None for file in turn.files)
+    if attached and attached > sum("text" not in p for p in _parts(turn.messages[-1]["content"])):
+        raise ReplyError("The model cannot read one of these images, because it is damaged.")
 
 
 def without_tools(messages: Iterable[Mapping[str, Any]]) -> Prompt:
