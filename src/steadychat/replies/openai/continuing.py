@@ -4,12 +4,11 @@ The API has no way to extend a message, so the model is asked to. It is told to 
 words again, which shows whether a space or half a word comes next. The repeat is then taken out.
 """
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 
 from steadychat.fences import missing_closer
-from steadychat.parts import Part, TextPart, content_of
+from steadychat.parts import Part, content_of
 from steadychat.replies.openai.prompt import Prompt
 from steadychat.replies.responder import Chunk, WasReasoning
 
@@ -30,9 +29,9 @@ class Continuation:
     def __init__(self, reply: tuple[Part, ...], room: int) -> None:
         """`room` is how many bytes of the reply so far the model can be sent."""
         whole = content_of(reply)
-        self._reply, self._in_code = reply, bool(missing_closer(whole))
+        self._in_code = bool(missing_closer(whole))
         self._earlier = whole.encode()[-room:].decode(errors="ignore")
-        self._held: str | None = "" if self._earlier.strip() else None
+        self._hold()
 
     def messages(self) -> Prompt:
         last_words = LAST_WORDS.search(self._earlier.rstrip()[-50:])
@@ -45,12 +44,10 @@ class Continuation:
 
     def join(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:
-            if isinstance(chunk, WasReasoning) and self._reply:
-                # This also takes the earlier text for reasoning, so that has to be written again.
+            if isinstance(chunk, WasReasoning):  # The answer starts only now.
                 yield from self.flush()
                 yield chunk
-                yield from self._last_text()
-                self._held = ""
+                self._hold()
             elif isinstance(chunk, str) and self._held is not None:
                 self._held += chunk
                 may_reopen = self._in_code and _MAY_REOPEN.match(self._held)
@@ -71,13 +68,12 @@ class Continuation:
         if text:
             yield text
 
+    def _hold(self) -> None:
+        """Holds text back for as long as it may be a repeat."""
+        self._held: str | None = "" if self._earlier.strip() else None
+
     def _unfenced(self) -> str:
         """A model that goes on inside a code block tends to open it again."""
         held = self._held or ""
         reopened = self._in_code and _REOPENED.match(held)
         return held[reopened.end() :] if reopened else held
-
-    def _last_text(self) -> Iterator[str]:
-        run = itertools.takewhile(lambda p: p.type in ("text", "reasoning"), self._reply[::-1])
-        if text := content_of([part for part in run if isinstance(part, TextPart)][::-1]):
-            yield text
