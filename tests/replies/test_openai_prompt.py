@@ -85,4 +85,11 @@ def test_thinking_before_a_continuation_does_not_take_the_earlier_text_with_it()
     reply = (TextPart("The tide came in"),)
     answer = says("Where was I?", "\n</think>\n", "tide came in slowly.")
     chunks, *_ = ask(answer, turn=turn(QUESTION, reply=reply))
-    assert content_of(Parts([*reply, *chunks])) == "The tide came in slowly."
+    assert content_of(Parts([*reply, *chunks])) == "The tide came in\n\n slowly."
+
+
+def test_thinking_that_is_marked_as_such_does_not_split_a_continued_sentence():
+    reply = (TextPart("The tide came in"),)
+    answer = says("<think>Where was I?</think>", "tide came in slowly.")
+    chunks, *_ = ask(answer, turn=turn(QUESTION, reply=reply))
+    assert tuple(Parts([*reply, *chunks])) == (TextPart("The tide came in slowly."),)

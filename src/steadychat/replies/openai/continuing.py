@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from steadychat.fences import missing_closer
 from steadychat.parts import Part, content_of
 from steadychat.replies.openai.prompt import Prompt
-from steadychat.replies.responder import Chunk, WasReasoning
+from steadychat.replies.responder import Chunk, Reasoning, Status, WasReasoning
 
 GO_ON = (
     "Your reply was cut off. Go on from exactly where it ends, in the same language and format, "
@@ -31,6 +31,7 @@ class Continuation:
         whole = content_of(reply)
         self._in_code = bool(missing_closer(whole))
         self._earlier = whole.encode()[-room:].decode(errors="ignore")
+        self._held: str | None
         self._hold()
 
     def messages(self) -> Prompt:
@@ -48,6 +49,8 @@ class Continuation:
                 yield from self.flush()
                 yield chunk
                 self._hold()
+            elif isinstance(chunk, Reasoning) and self._earlier:
+                yield Status("Thinking…")  # A fold here would split a sentence or a code block.
             elif isinstance(chunk, str) and self._held is not None:
                 self._held += chunk
                 may_reopen = self._in_code and _MAY_REOPEN.match(self._held)
@@ -70,7 +73,7 @@ class Continuation:
 
     def _hold(self) -> None:
         """Holds text back for as long as it may be a repeat."""
-        self._held: str | None = "" if self._earlier.strip() else None
+        self._held = "" if self._earlier.strip() else None
 
     def _unfenced(self) -> str:
         """A model that goes on inside a code block tends to open it again."""
