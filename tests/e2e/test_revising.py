@@ -174,3 +174,8 @@ def test_on_a_small_phone_the_icons_fit_one_row_and_rate_mark_and_branch(new_tab
     tab.action("fork", tab.bubbles.nth(3)).tap()
     expect(tab.bubbles).to_have_count(4)
     assert len(tab.stored()) == 6
+
+
+def test_the_navigator_follows_a_corrected_question(tab):
+    update(tab, tab.stored()[-2], "Why the tide?")
+    expect(tab.turns.last).to_have_text("40 Why the tide?")

@@ -4,7 +4,7 @@ Whatever alters how a stored message shows calls `note` in the same transaction.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from steadychat.store import changes
 from steadychat.store.open_conversation import OpenConversation, Row, clean
-from steadychat.store.schema import conversations, messages
+from steadychat.store.schema import IS_LIVE_QUESTION, conversations, messages
 from steadychat.store.schema.revisions import amendments, former_texts
 
 Rating = Literal["up", "down"]
@@ -71,16 +71,36 @@ def note(conversation: OpenConversation, message_pk: int, **values: object) -> N
         changes.note_conversation(connection, conversation.row.id)
 
 
-def since(conversation: OpenConversation, number: int, first: Row, last: Row) -> list[str]:
+def since(conversation: OpenConversation, number: int, first: str, last: str) -> list[str]:
     """The ids of the live messages from `first` to `last` that changed after change `number`.
 
     Below 0, that is all of them.
     """
-    between = conversation.live & messages.c.seq.between(first.seq, last.seq)
-    changed = sa.select(amendments.c.number).where(amendments.c.message == messages.c.pk)
-    query = sa.select(messages.c.id, changed.scalar_subquery()).where(between)
-    rows = conversation.connection.execute(query.order_by(messages.c.seq).limit(MAX_MESSAGES))
-    return [message_id for message_id, changed_at in rows if (changed_at or 0) > number]
+    rows = _between(conversation, conversation.live, messages.c.seq, first, last)
+    return [row.id for row in rows if (row.number or 0) > number]
+
+
+def questions_since(
+    conversation: OpenConversation, number: int, first: str, last: str
+) -> list[int]:
+    """The same for questions alone, by their numbers; but never one that has not changed."""
+    questions = conversation.all & IS_LIVE_QUESTION
+    rows = _between(conversation, questions, messages.c.turn, first, last)
+    return [row.turn for row in rows if row.number and row.number > number]
+
+
+def _between(
+    conversation: OpenConversation,
+    which: sa.ColumnElement[bool],
+    order: sa.ColumnElement[int],
+    *ends: str,
+) -> Sequence[Row]:
+    rows = (conversation.find(end, set_aside_too=True) for end in ends)
+    low, high = (getattr(row, order.name) for row in rows)
+    number = sa.select(amendments.c.number).where(amendments.c.message == messages.c.pk)
+    query = sa.select(messages.c.id, messages.c.turn, number.scalar_subquery().label("number"))
+    query = query.where(which, order.between(low, high)).order_by(order).limit(MAX_MESSAGES)
+    return conversation.connection.execute(query).all()
 
 
 def read_many(connection: sa.Connection, keys: Collection[int]) -> dict[int, Amended]:

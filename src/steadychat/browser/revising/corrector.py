@@ -13,7 +13,6 @@ from steadychat.browser.platform import api, controls, storage
 from steadychat.browser.platform.dom import (
     Timer,
     announce,
-    as_list,
     bridge,
     document,
     find,
@@ -24,7 +23,8 @@ from steadychat.browser.platform.dom import (
     t,
 )
 from steadychat.browser.platform.storage import ALL_TABS, CORRECTIONS, THIS_TAB
-from steadychat.browser.revising.refresher import Refresher, before
+from steadychat.browser.revising.refresher import Refresher
+from steadychat.browser.revising.spots import put_caret, words_at
 from steadychat.browser.thread.bubbles import id_of
 from steadychat.core import corrections, keys
 from steadychat.core.corrections import ASKING, Correction
@@ -73,18 +73,15 @@ class Corrector:
     def _correct_selection(self, _: object) -> None:
         selection = js.getSelection()
         if selection.rangeCount:
-            node, index = (
-                selection.getRangeAt(0).startContainer,
-                selection.getRangeAt(0).startOffset,
-            )
-            bubble = node.parentElement.closest("[data-message-id]")
+            selected = selection.getRangeAt(0)
+            bubble = selected.startContainer.parentElement.closest("[data-message-id]")
             if bubble:
-                self._begin(bubble, node, index)
+                self._begin(bubble, selected.startContainer, selected.startOffset)
 
     def _begin(self, bubble: Any, node: Any, index: int) -> None:
         """Opens the message's Markdown, which only the server has, at this spot of its HTML."""
         thread, message_id = self._thread, id_of(bubble)
-        words, depth = _spot(bubble, node, max(index, 0))
+        words, depth = words_at(bubble, node, max(index, 0))
 
         def answered(response: api.Response) -> None:
             if not response.ok:
@@ -93,9 +90,8 @@ class Corrector:
             if message_id in self._open or not bubble.isConnected:
                 return
             message = response.data["items"][0]
-            text = (
-                message["content"].replace("\r\n", "\n").replace("\r", "\n")
-            )  # As a textarea has it.
+            # With line breaks as a textarea has them.
+            text = message["content"].replace("\r\n", "\n").replace("\r", "\n")
             self._open[message_id] = Correction(message["turn"], text, text)
             thread.view.let_go()
             place = self._page.travel.reading.place() if thread.scroller.y_of(bubble) < 0 else None
@@ -104,7 +100,7 @@ class Corrector:
                 self._places[message_id] = place
                 thread.go(Place(message_id))
             field = find("textarea", self._editors[message_id])
-            _put_caret(field, text, corrections.locate(words, text, int(depth * len(text))))
+            put_caret(field, text, corrections.locate(words, text, int(depth * len(text))))
             thread.scroller.reveal(self._editors[message_id])
 
         api.get("history", answered, around=message_id, limit=1)
@@ -235,25 +231,3 @@ class Corrector:
             bubble = self._thread.bubbles.row(message_id)
             if bubble and not bubble.contains(editor):
                 bubble.append(editor)
-
-
-def _spot(bubble: Any, node: Any, index: int) -> tuple[str, float]:
-    """The words that begin at a spot, and what share of the message's text lies before it."""
-    words = node.substringData(index, 80) if node.nodeName == "#text" else ""
-    return words, _length(before(bubble, node, index)) / max(_length(bubble), 1)
-
-
-def _length(parent: Any) -> int:
-    return sum(len(part.textContent) for part in as_list(parent.children) if part.matches(".prose"))
-
-
-def _put_caret(field: Any, text: str, at: int) -> None:
-    """With its line second from the top. No browser says where a textarea's lines are."""
-    field.value, field.style.height = "", "0"
-    line = field.scrollHeight
-    field.value = text[:at]
-    caret, top = field.textLength, field.scrollHeight - 2 * line
-    field.value, field.style.height = text, ""
-    field.setSelectionRange(caret, caret)
-    focus(field)
-    field.scrollTop = top

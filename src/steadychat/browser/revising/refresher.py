@@ -10,16 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 from steadychat.browser.platform import api
-from steadychat.browser.platform.dom import Timer, bridge, document, find, find_all, state
+from steadychat.browser.platform.dom import Timer, bridge, find, find_all, state
 from steadychat.browser.platform.morph import morph
+from steadychat.browser.revising.spots import follow, offset_of
 from steadychat.browser.thread.thread import Thread
-from steadychat.core.anchor import WHOLE, Anchor
-from steadychat.core.corrections import SOUGHT_LENGTHS, locate
+from steadychat.core.anchor import WHOLE
+from steadychat.core.corrections import SOUGHT_LENGTHS
 from steadychat.core.items import Request
 
 RETRY_MS = 3000
 ALL = -1
-SHOW_TEXT = 4
 
 
 class Refresher:
@@ -59,6 +59,7 @@ class Refresher:
             self._asking = False
             if response.ok:
                 self._show(response.data["ids"], response.markup)
+                _show_questions(response.data["questions"], response.markup)
                 for then in waiting:
                     then()
                 self._ask()
@@ -68,8 +69,11 @@ class Refresher:
                 if not 400 <= response.status < 500:
                     self._retry.start(RETRY_MS)
 
-        first, last = window.items[0].id, window.items[-1].id
-        api.get("history/changed", answered, since=since, first=first, last=last)
+        ends = {"first": window.items[0].id, "last": window.items[-1].id}
+        for end in ("first", "last"):
+            if listed := find(f"[data-turn-nav] li:{end}-of-type > [data-turn-id]"):
+                ends[end + "_question"] = listed.dataset.turnId
+        api.get("history/changed", answered, since=since, **ends)
 
     def _show(self, ids: list[str], markup: Any) -> None:
         thread = self._thread
@@ -86,13 +90,20 @@ class Refresher:
         bubbles.left.send(bubble)
         _carry_over(bubble, fresh)
         if anchor and anchor.index != WHOLE and bubble.contains(anchor.node):
-            at = _offset(bubble, anchor)
+            at = offset_of(bubble, anchor)
             words = bubble.textContent[at : at + SOUGHT_LENGTHS[0]]
             morph(bubble, fresh)
-            _follow(anchor, bubble, words, at)
+            follow(anchor, bubble, words, at)
         else:
             morph(bubble, fresh)
         bubbles.entered.send(bubble)
+
+
+def _show_questions(ids: list[str], markup: Any) -> None:
+    """In the navigator."""
+    for question_id in ids:
+        if preview := find(f'[data-turn-id="{question_id}"] > span'):
+            morph(preview, find("span", bridge.parse(markup, "question " + question_id)))
 
 
 def _carry_over(bubble: Any, fresh: Any) -> None:
@@ -103,28 +114,3 @@ def _carry_over(bubble: Any, fresh: Any) -> None:
         successor = find(f'[data-part="{part.dataset.part}"]', fresh)
         if successor and successor.textContent == part.textContent:
             successor.replaceWith(part.cloneNode(True))
-
-
-def _offset(bubble: Any, anchor: Anchor) -> int:
-    return len(before(bubble, anchor.node, min(anchor.index, anchor.node.length)).textContent)
-
-
-def _follow(anchor: Anchor, bubble: Any, words: str, at: int) -> None:
-    """Moves the anchor to its words, which a change earlier in their paragraph has shifted."""
-    text = bubble.textContent
-    at = locate(words, text, _offset(bubble, anchor) if anchor.node.isConnected else at)
-    if text[at:].startswith(words[: SOUGHT_LENGTHS[-1]]):
-        nodes = document.createTreeWalker(bubble, SHOW_TEXT)
-        while (node := nodes.nextNode()) and at >= len(node.data):
-            at -= len(node.data)
-        if node:  # JavaScript counts a character beyond U+FFFF as two.
-            anchor.node = node
-            anchor.index = at + sum(ord(each) > 0xFFFF for each in node.data[:at])
-
-
-def before(bubble: Any, node: Any, index: int) -> Any:
-    """A copy of all in the bubble that comes before a spot."""
-    span = document.createRange()
-    span.setStart(bubble, 0)
-    span.setEnd(node, index)
-    return span.cloneContents()

@@ -92,14 +92,24 @@ def former_texts(
 
 @router.get("/history/changed", include_in_schema=False)
 def changed(
-    visit: Visit, session_id: str, since: Annotated[int, Query(ge=-1)], first: str, last: str
+    visit: Visit,
+    session_id: str,
+    since: Annotated[int, Query(ge=-1)],
+    first: str,
+    last: str,
+    first_question: str | None = None,
+    last_question: str | None = None,
 ) -> JSONResponse:
-    """The page's own: those of its bubbles that have changed since amendment number `since`."""
+    """The page's own: its bubbles and navigator rows that have changed since amendment `since`."""
     with visit.reading(session_id) as conversation:
-        ends = (conversation.find(end, set_aside_too=True) for end in (first, last))
-        ids = amendments.since(conversation, since, *ends)
+        ids = amendments.since(conversation, since, first, last)
         messages = [history.one(conversation, message_id) for message_id in ids]
-    return JSONResponse({"ids": ids, "markup": {m.id: visit.markup.bubble(m) for m in messages}})
+        listed = first_question and last_question and (first_question, last_question)
+        numbers = amendments.questions_since(conversation, since, *listed) if listed else []
+        questions = [history.questions(conversation, 1, number=n).items[0] for n in numbers]
+    markup = {message.id: visit.markup.bubble(message) for message in messages}
+    markup |= {f"question {q.id}": visit.markup.fragments.question(q) for q in questions}
+    return JSONResponse({"ids": ids, "questions": [q.id for q in questions], "markup": markup})
 
 
 @router.post("/feedback")
