@@ -10,7 +10,7 @@ from steadychat.browser.panels import frame
 from steadychat.browser.panels.navigator import Navigator
 from steadychat.browser.platform import controls, phone, storage
 from steadychat.browser.platform.channel import Channel
-from steadychat.browser.platform.dom import bridge, document, find, focus, notify, state, t
+from steadychat.browser.platform.dom import bridge, document, find, focus, listen, notify, state, t
 from steadychat.browser.thread.copying import Copying
 from steadychat.browser.thread.feed import Feed
 from steadychat.browser.thread.images import show_image
@@ -46,6 +46,13 @@ def start(extension: Any) -> None:
         if frame["amended"] > state["conversation"]["amended"]:
             controls.act("refresh-changed", frame["amended"])
 
+    def selected(_: object) -> None:
+        if not document.getSelection().isCollapsed:
+            controls.act("selection", None)
+
+    if not state["embedded"]:
+        listen(document, "selectionchange", selected)
+        selected(None)
     controls.on({"retry": retry, "show-image": show_image})
     channel.on("state", amended)
     channel.open()

@@ -25,6 +25,8 @@ ACTIONS = {
     "panels.appearance": "open-appearance",
     "panels.importing": "open-import",
     "panels.context": "open-context",
+    "panels.recalled": "open-recalled",
+    "pinning": "selection",
 }
 
 

@@ -37,6 +37,9 @@ from steadychat.cli.options import clear_errors, db_option
     "the reply, up to 32,000; else 8,000.",
 )
 @click.option(
+    "--recall/--no-recall", default=True, help="Send earlier passages that fit a question."
+)
+@click.option(
     "--runtime",
     type=click.Choice(["micropython", "pyodide"]),
     help="The page's Python. Default: micropython, or pyodide with --package.",

@@ -25,9 +25,12 @@ class Place:
         self.offset = min(offset, _MAX_NUMBER)
         self.y = round(max(-MAX_Y, min(y, MAX_Y)))
 
-    def query(self) -> str:
+    def at(self) -> str:
         character = "" if self.part == WHOLE_MESSAGE else f"p{self.part}c{self.offset}"
-        return f"m={self.message_id}&at={character}y{self.y}"
+        return f"{character}y{self.y}"
+
+    def query(self) -> str:
+        return f"m={self.message_id}&at={self.at()}"
 
 
 def read(message_id: str, at: str) -> Place:

@@ -6,10 +6,13 @@ to get, recalled passages and images, while no other writer waits.
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from steadychat.documents import for_model
 from steadychat.memory import context, recall
@@ -23,6 +26,8 @@ from steadychat.replies.attachment import Attachment
 from steadychat.replies.responder import Turn
 from steadychat.store import OpenConversation, Store, files, history, placed, summaries, workers
 from steadychat.store.recall import links
+
+CACHED_IMAGE_BYTES = 32_000_000
 
 Passages = Iterable[str | Recalled]
 Recall = Callable[[Turn], Passages | Awaitable[Passages]]
@@ -109,5 +114,10 @@ def _history(conversation: OpenConversation, sent: ModelContext) -> list[Message
 def _images(store: Store, ids: list[str]) -> dict[str, str]:
     with store.snapshot() as connection:
         stored = [files.get(connection, file_id) for file_id in ids]
-    urls = {file.id: for_model(b"".join(files.read(store, file))) for file in stored}
-    return {file_id: url for file_id, url in urls.items() if url}
+    return {file.id: url for file in stored if (url := _image_url(store, file))}
+
+
+# An image is sent again with each turn, and shrinking a photograph is slow.
+@cached(LRUCache(CACHED_IMAGE_BYTES, len), lambda _, file: file.sha256, threading.Lock())
+def _image_url(store: Store, file: files.StoredFile) -> str:
+    return for_model(b"".join(files.read(store, file))) or ""

@@ -1,31 +1,100 @@
-"""The dialog that shows what the model sees. It drives a catch-up one call at a time."""
+"""The dialog that shows what the model sees, and edits its notes, pins and summary.
+
+It drives a catch-up one call at a time.
+"""
+
+from typing import Any
 
 from steadychat.browser.page import Page
 from steadychat.browser.panels.dialog import Dialog
 from steadychat.browser.platform import api, controls
-from steadychat.browser.platform.dom import bridge, control, find, listen, t
+from steadychat.browser.platform.dom import (
+    bridge,
+    control,
+    document,
+    find,
+    find_all,
+    focus,
+    listen,
+    notify,
+    t,
+)
 
 
 def start(page: Page) -> None:
     Context()
 
 
+def _is_edited(field: Any) -> bool:
+    return not find("button", field.form).hidden
+
+
 class Context(Dialog):
     def __init__(self) -> None:
         super().__init__("context")
         self._bar, self._button = find("progress", self.element), control("catch-up")
+        self._seen = find(".seen", self.element)
         self._calls = 0
         self._catching_up = self._calling = False
-        listen(self.element, "close", lambda _: self._set(False))
-        controls.on({"open-context": lambda _: self.show(), "catch-up": lambda _: self.toggle()})
+        listen(self.element, "close", lambda _: self._closed())
+        listen(self.element, "input", self._typed)
+        controls.on(
+            {
+                "open-context": lambda _: self.show(),
+                "catch-up": lambda _: self.toggle(),
+                "save-notes": self._save,
+                "save-summary": self._save,
+                "unpin": self._unpin,
+            }
+        )
 
     def show(self) -> None:
         super().show()
-        api.request("GET", api.url("context", session_id=api.SESSION, view="page"), self._answered)
+        api.get("context", self._answered, view="page")
 
     def toggle(self) -> None:
         self._bar.max = max(self._calls, 1)
         self._set(not self._catching_up)
+
+    def _typed(self, event: Any) -> None:
+        find("button", event.target.form).hidden = False
+        if event.target.name == "summary":  # Or it would come to cover more than its text does.
+            self._set(False)
+
+    def _closed(self) -> None:
+        """A stray click closes a dialog, so what was typed is saved."""
+        self._set(False)
+        for field in find_all("textarea", self._seen):
+            if _is_edited(field):
+                self._save(field.form)
+
+    def _save(self, form: Any) -> None:
+        field = find("textarea", form)
+        name, text = field.name, bridge.value(field)
+
+        def saved(response: api.Response) -> None:
+            shown = find(f'[name="{name}"]', self._seen)
+            if response.ok and shown and bridge.value(shown) == text:
+                find("button", shown.form).hidden = True
+                focus(shown)
+            self._changed(response)
+
+        if name == "notes":
+            api.request("PATCH", api.url("sessions/" + api.SESSION), saved, {"notes": text})
+        else:
+            body = {"session_id": api.SESSION, "summary": text}
+            api.request("PUT", api.url("context/summary", view="page"), saved, body)
+
+    def _unpin(self, button: Any) -> None:
+        address = api.url("pins/" + button.getAttribute("data-pin"), session_id=api.SESSION)
+        api.request("DELETE", address, self._changed)
+
+    def _changed(self, response: api.Response) -> None:
+        if not self.element.open:
+            if not response.ok:
+                notify(response.problem)
+        elif self.accepts(response):
+            self.show()
 
     def _set(self, catching_up: bool) -> None:
         self._catching_up = catching_up = catching_up and self._calls > 0
@@ -43,6 +112,18 @@ class Context(Dialog):
 
     def _answered(self, response: api.Response) -> None:
         if self.accepts(response):
-            self._calls, seen = response.data["calls"], find(".seen", self.element)
-            seen.replaceChildren(bridge.parse(response.markup, "context"))
+            self._calls = response.data["calls"]
+            self._draw(bridge.parse(response.markup, "context"))
         self._set(self._catching_up and response.ok)
+
+    def _draw(self, fresh: Any) -> None:
+        """A field that is being edited stays as it is, and the focus stays in the dialog."""
+        active = document.activeElement
+        had_focus = self._seen.contains(active)
+        for field in find_all("textarea", self._seen):
+            successor = find(f'[name="{field.name}"]', fresh)
+            if successor and (_is_edited(field) or field.isSameNode(active)):
+                successor.form.replaceWith(field.form)
+        self._seen.replaceChildren(fresh)
+        if had_focus:
+            focus(active if active.isConnected else control("close", self.element))
