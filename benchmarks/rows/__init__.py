@@ -7,6 +7,7 @@ from benchmarks.rows import (
     opening,
     operations,
     reading,
+    recall,
     revising,
     scale,
     scrolling,
@@ -22,6 +23,7 @@ FAMILIES = (
     operations,
     manuscript,
     reading,
+    recall,
     revising,
     contention,
 )

@@ -85,7 +85,7 @@ def test_the_reader_sees_the_context_and_catches_the_summary_up(new_tab):
     tab = new_tab(rounds(30, PARAGRAPH), summarise=summarise, context_tokens=600).open()
     tab.action("open-context").click()
     dialog = tab.page.locator("#context")
-    expect(dialog).to_contain_text("sees nothing of messages 1 to")
+    expect(dialog).to_contain_text("neither summarised nor sent")
     promised = int(re.search(r"needed: (\d+)", dialog.inner_text())[1])
     with Gate(tab.page, "**/advance?*") as steps:
         tab.action("catch-up").click()
@@ -93,12 +93,15 @@ def test_the_reader_sees_the_context_and_catches_the_summary_up(new_tab):
         tab.page.get_by_role("button", name="Pause").click()
     expect(dialog).to_contain_text(f"needed: {promised - 1}")
     tab.action("catch-up").click()
-    expect(dialog).to_contain_text(f"Summary <{promised}>")
-    expect(dialog).to_contain_text("Nothing is missing")
+    expect(tab.action("catch-up")).to_be_hidden()
+    expect(dialog.get_by_role("textbox", name="Summary")).to_have_value(
+        re.compile(r"Summary <\d+>")
+    )
+    expect(dialog).not_to_contain_text("neither summarised nor sent")
     assert len(calls) == promised
 
 
 def test_without_a_summariser_the_page_says_so(new_tab):
     tab = new_tab(rounds(1)).open()
     tab.action("open-context").click()
-    expect(tab.page.locator("#context")).to_contain_text("only the most recent messages")
+    expect(tab.page.locator("#context")).to_contain_text("No summary is kept")

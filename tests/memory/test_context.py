@@ -13,6 +13,7 @@ from steadychat import Reasoning, ReplyError
 from steadychat.memory.budget import Budget
 from steadychat.memory.context import build
 from steadychat.memory.prompt import BYTES_PER_TOKEN
+from steadychat.replies import turns
 from steadychat.replies.responder import Refused
 from steadychat.replies.summariser import Summariser
 from steadychat.store import Store, cuts, history
@@ -26,7 +27,7 @@ class Scribe:
     def __init__(self, store, tokens=1000, system="", padding=""):
         self.store, self.padding, self.prompts = store, padding, []
         self.meanwhile = lambda: None
-        self.budget = Budget(tokens, system, True)
+        self.budget = Budget(tokens, system, True, True)
         self.summariser = Summariser(store, self.budget, self.summarise)
 
     async def summarise(self, turn):
@@ -158,15 +159,24 @@ def test_a_refused_batch_does_not_stop_the_summary(sqlite):
     assert set(range(1, 41)) - marks(scribe.context(session).messages()) == {6, 7, 8, 9, 10}
 
 
-def test_most_of_a_prompt_repeats_the_start_of_the_last(sqlite):
-    session, scribe, prompts = seed(sqlite, marked(40, 1500)), Scribe(sqlite, 16_000), []
-    scribe.catch_up(session)
+@pytest.mark.parametrize("caught_up", [True, False])
+def test_most_of_a_prompt_repeats_the_start_of_the_last(sqlite, caught_up):
+    async def ask(question_id):
+        with sqlite.writing("ann", session) as opened:
+            prepared = turns.prepare(sqlite, opened, scribe.budget, question_id, None, (), {})
+        return (await turns.complete(sqlite, prepared, question_id, None)).messages
+
+    texts = [f"#{n}; topic{n % 30} ".ljust(400, ".") for n in range(160 if caught_up else 9000)]
+    session, scribe, prompts = seed(sqlite, texts), Scribe(sqlite, 16_000), []
+    if caught_up:
+        scribe.catch_up(session)
     for n in range(30):
-        write(sqlite, session, f"Question {n}", "user")
-        *before, question = (m["content"] for m in scribe.context(session).messages())
-        prompts.append("".join([*before, f"{n:06}" * 1000, question]))  # Room for recalled text.
+        messages = asyncio.run(ask(write(sqlite, session, f"What of topic{n}?", "user")))
+        assert len(messages[-2]["content"]) > 5000  # Recalled text.
+        prompts.append("".join(message["content"] for message in messages))
         write(sqlite, session, f"{n:04}" * 500)
         scribe.keep_up(session)
+    assert bool(scribe.context(session).uncovered) != caught_up
     repeated = sum(len(os.path.commonprefix(prompts[n : n + 2])) for n in range(29))  # noqa: RUF071
     assert repeated / sum(map(len, prompts[1:])) > 0.6
 

@@ -136,5 +136,6 @@ def test_catching_up_takes_the_calls_it_said_and_resumes_after_a_failure_or_rest
         left.append(api.done("/context/advance", session)["calls_to_catch_up"])
     seen = api.done("/context/advance", session)
     assert left == list(range(needed))[::-1]
-    assert (seen["summary"], seen["uncovered"]) == (f"Summary {needed + 1}", None)
+    assert seen["summarised"] >= seen["verbatim_from"]["position"] - 1
+    assert seen["uncovered"] is None
     assert "Summary" in api.read("/context", session_id=session, view="page")["markup"]["context"]

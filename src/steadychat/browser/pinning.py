@@ -30,11 +30,12 @@ class SelectionTools:
         self._range: Any = None
         """With `_text`, the selection as it last settled. A tap may clear it before its click."""
         self._settling = Timer(self._settled)
-        listen(document, "selectionchange", self._changed)  # The page tells only of new ones.
+        listen(document, "selectionchange", self._changed)
         listen(document, "keydown", self._pressed, passive=False)
         listen(self._element, "mousedown", lambda event: event.preventDefault(), passive=False)
         page.thread.scroller.rested.connect(self._follow)
-        controls.on({"selection": self._changed, "pin": self._pin, "quote": self._quote})
+        controls.on({"selection": lambda _: None, "pin": self._pin, "quote": self._quote})
+        self._changed(None)
 
     def _changed(self, _: object) -> None:
         if self._range or not js.getSelection().isCollapsed:
@@ -47,14 +48,14 @@ class SelectionTools:
     def _settled(self) -> None:
         selection, viewport = js.getSelection(), self._page.thread.viewport
         chosen = None if selection.isCollapsed else selection.getRangeAt(0).cloneRange()
-        inside = chosen and viewport.contains(chosen.commonAncestorContainer)
+        inside = chosen and viewport.contains(chosen.startContainer)
         self._text = selection.toString().strip() if inside else ""
         self._range = chosen if self._text else None
         self._element.hidden = not self._range
         if self._range:
-            first = _bubble_of(self._range.startContainer)
+            first, end = _bubble_of(self._range.startContainer), self._range.endContainer
             # A triple click ends its selection at the start of what follows.
-            in_one = bool(first and self._range.toString().strip() in first.textContent)
+            in_one = bool(first and (first.contains(end) or not self._range.endOffset))
             for action in ("pin", "correct-selection"):
                 control(action, self._element).hidden = not in_one
             self._place(self._range.getBoundingClientRect(), viewport.getBoundingClientRect())

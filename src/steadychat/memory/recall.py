@@ -23,7 +23,7 @@ BORROWED_WEIGHT = {0: 1, 1: 0.6, 2: 0.4}
 """What the last exchange weighs as a whole, by the question's number of words. A word weighs 1."""
 MIN_SHARE_OF_BEST = 0.05
 MAX_MISFITS = 8
-LINK_CHARACTERS = 200
+LINK_CHARACTERS = 600
 
 
 class Quoted(NamedTuple):

@@ -13,7 +13,7 @@ from steadychat.server.visit import Visit
 from steadychat.store import pins, workers
 from steadychat.store.recall import links
 
-PHRASE_CHARACTERS = 80
+PHRASE_CHARACTERS = 160
 QUOTES = '"“”„«»「」『』＂'
 
 router = APIRouter()
@@ -85,7 +85,7 @@ async def remove(visit: Visit, pin_id: str, session_id: str) -> None:
 
 @router.get("/recalled", response_model=Passages)
 def recalled(visit: Visit, session_id: str, message_id: str, view: View = None) -> object:
-    """The beginning of each passage that was recalled for this reply."""
+    """The passages that were recalled for this reply."""
     with visit.reading(session_id) as conversation:
         given = links.read(conversation, conversation.find(message_id).id)
         positions = links.positions(conversation, [link.message_id for link in given])

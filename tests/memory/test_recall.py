@@ -1,0 +1,120 @@
+"""Passages from the rest of the conversation join the context."""
+
+from urllib.parse import parse_qs
+
+import pytest
+
+from steadychat import Recalled
+from steadychat.memory import recall
+from steadychat.memory.budget import Budget, size_of_all
+from steadychat.memory.context import build
+from steadychat.store.recall import ranking
+from tests.store.helpers import seed, write
+
+KEY = "Ines hid the brass key under the third stair."
+ASK = "Where did Ines hide that key?"
+TIDE = "The tide came in over the long sands and went out again. "
+FILLER = [f"Day {n}. {TIDE * 4}" for n in range(40)]
+
+
+def recalled(store, texts, question, tokens=1500):
+    session = seed(store, texts)
+    write(store, session, question, "user")
+    with store.reading("ann", session) as conversation:
+        context = build(conversation, Budget(tokens, "", False, True))
+        return recall.from_index(conversation, context).text
+
+
+def test_one_sentence_deep_in_a_long_reply_reaches_the_model_before_the_question(writer, db):
+    ann = writer(["Write.", TIDE * 300 + KEY + " " + TIDE * 300, *FILLER], db=db)
+    ann.ask(ASK)
+    *_, passages, question = messages = ann.turns[-1].messages
+    assert question == {"role": "user", "content": ASK}
+    assert passages["role"] == "user"
+    assert KEY in passages["content"]
+    assert size_of_all(messages) <= 1500 * 3
+
+
+def test_a_reply_links_to_the_passages_that_it_was_given(writer):
+    ann = writer(["Write.", "Ines hid the **brass** key under the third stair.", *FILLER])
+    ann.ask(ASK)
+    links = [p["link"] for p in ann.read("/recalled", message_id=ann.page(1)[0]["id"])["items"]]
+    assert {"m": [ann.ids[1]], "q": [f'"{KEY}"']} in [parse_qs(link[1:]) for link in links]
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("We bought two canoes.", "What did they buy?"),
+        ("她把钥匙藏在了井里。", "钥匙在哪里？"),
+        ("Она спрятала ключи в колодце.", "Что случилось с колодцем?"),
+        ("Otworzył drzwi kluczem.", "Gdzie jest klucz?"),
+        ("Sie versteckte es in den Häusern.", "Welches Haus?"),
+        ("Ella lo escondió ayer.", "¿Dónde está escondida?"),
+    ],
+)
+def test_another_form_of_a_word_finds_it(store, fact, question):
+    assert fact in recalled(store, [*FILLER[:10], fact, *FILLER], question)
+
+
+def test_an_answer_is_found_by_the_words_that_led_up_to_it(store):
+    texts = [*FILLER[:10], "What is your dog called?", "Biscuit!", *FILLER]
+    assert "Biscuit!" in recalled(store, texts, "Remind me of the dog's name.")
+
+
+def test_a_question_that_says_little_borrows_from_the_last_exchange(store):
+    texts = [KEY, *FILLER, "Next scene.", "Ines went back for the key."]
+    assert KEY in recalled(store, texts, "Go on.")
+
+
+def test_common_words_find_the_one_passage_where_they_meet(store, monkeypatch):
+    monkeypatch.setattr(ranking, "MAX_POSTINGS", 20)
+    apart = [f"{word} {n}" for n in range(60) for word in ("red", "door")]
+    assert "door was red" in recalled(store, [*apart, "The door was red.", *FILLER], "Red door?")
+
+
+def test_the_middle_of_a_reply_that_is_sent_shortened_can_be_recalled(store):
+    assert KEY in recalled(store, ["Write.", TIDE * 300 + KEY + " " + TIDE * 300], ASK)
+
+
+def test_nothing_is_recalled_from_another_conversation_or_sent_twice(store):
+    seed(store, [KEY, *FILLER])
+    assert "Ines" not in recalled(store, [*FILLER, "Ines has a key.", "Yes."], ASK)
+
+
+def test_text_that_was_cut_or_corrected_away_is_not_recalled(writer, db):
+    ann = writer(["Write.", KEY, *FILLER, "Ines had a silver key too.", "Yes."], db=db)
+    ann.do("/truncate", message_id=ann.ids[-2])
+    ann.correct(ann.ids[1], "Ines hid the iron key in the well.")
+    prompt = ann.ask("Where is the brass or silver key?")
+    assert "iron key in the well" in prompt
+    assert "third stair" not in prompt
+    assert "key too" not in prompt
+
+
+def test_an_attachment_too_long_to_send_is_recalled_from(writer, db):
+    ann = writer([], db=db)
+    file = ann.upload("log.txt", (TIDE * 300 + KEY + " " + TIDE * 300).encode())
+    assert KEY in ann.ask(ASK, files=[file])
+    assert ann.turns[-1].messages[-1]["content"] == ASK
+    assert size_of_all(ann.turns[-1].messages) <= 1500 * 3
+    assert KEY in ann.ask("Which stair?")
+
+
+def test_recall_can_be_turned_off(writer):
+    assert KEY not in writer([KEY, *FILLER], recall=False).ask(ASK)
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_a_teams_function_takes_its_place_but_cannot_bring_back_cut_text(writer, asynchronous):
+    def own(turn):
+        asked = turn.messages[-1]["content"]
+        return [f"About {asked}", Recalled("Cut.", ann.ids[-1]), Recalled("Live.", ann.ids[1])]
+
+    async def own_async(turn):
+        return own(turn)
+
+    ann = writer([KEY, *FILLER], recall=own_async if asynchronous else own)
+    ann.do("/truncate", message_id=ann.ids[-1])
+    assert KEY not in ann.ask(ASK)
+    assert ann.turns[-1].messages[-2]["content"] == f"{recall.HEADING}\n\nAbout {ASK}\n\nLive."
