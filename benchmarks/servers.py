@@ -28,11 +28,9 @@ REACT = {
     "use-stick-to-bottom + Streamdown": "stick",
 }
 RENDERED = "React + virtua, server-rendered"
-ONE_LINE, LAID_OUT, APPENDING = (
-    "Limit: one line of HTML",
-    "Limit: all laid out, no script",
-    "Limit: plain text at our rate",
-)
+ONE_LINE = "Limit: one line of HTML"
+LAID_OUT = "Limit: all laid out, no script"
+APPENDING = "Limit: plain text at our rate"
 PATHS = REACT | {
     RENDERED: "virtua-rendered",
     ONE_LINE: "limit/open",
@@ -65,12 +63,8 @@ class Server:
 def _serve(name, command, cwd, **env):
     port, log = free_port(), CACHE / f"{name}.log"
     command = [str(word).replace("{port}", str(port)) for word in command]
-    env = {
-        **os.environ,
-        "PORT": str(port),
-        "PYTHONPATH": os.pathsep.join([str(HERE.parent), str(HERE.parent / "src")]),
-        **env,
-    }
+    path = os.pathsep.join([str(HERE.parent), str(HERE.parent / "src")])
+    env = {**os.environ, "PORT": str(port), "PYTHONPATH": path, **env}
     with log.open("w") as output:
         process = psutil.Popen(command, cwd=cwd, env=env, stdout=output, stderr=subprocess.STDOUT)
     try:

@@ -28,8 +28,14 @@ UNSCOPED = {
 }
 NO_THINGS = {"file_id": "x", "pin_id": "x"}
 FIELDS = {
-    "content": "Q", "title": "T", "text": "m2", "summary": "S",
-    "approved": True, "rating": "up", "part": 1, "state": {},
+    "content": "Q",
+    "title": "T",
+    "text": "m2",
+    "summary": "S",
+    "approved": True,
+    "rating": "up",
+    "part": 1,
+    "state": {},
 }
 
 
