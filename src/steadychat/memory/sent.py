@@ -51,8 +51,8 @@ class Sent:
         if placed.role == "assistant":
             return _reply(placed, placed.parts, value_size(room))
         attached = [part for part in placed.parts if isinstance(part, FilePart)]
-        images = tuple(file.id for file in attached if file.width)
-        documents = tuple(_document(conversation, f, room) for f in attached if not f.width)
+        images = tuple(file.id for file in attached if _is_picture(file))
+        documents = tuple(_document(conversation, f, room) for f in attached if not _is_picture(f))
         text = without_image_data(content := content_of(placed.parts))
         if not text.strip():
             names = ", ".join(file.name for file in attached)
@@ -113,6 +113,11 @@ def _reply(placed: Placed, parts: tuple[Part, ...], value: int) -> Sent:
         text = ONLY_AN_IMAGE if is_image else NO_TEXT[placed.status]
         messages.append({"role": "assistant", "content": text})
     return Sent(placed, messages, size_of_all(messages))
+
+
+def _is_picture(file: FilePart) -> bool:
+    """Models take no SVG as an image, but can read it as text."""
+    return bool(file.width) and file.media_type != "image/svg+xml"
 
 
 def _user(*texts: str) -> list[ContextMessage]:
