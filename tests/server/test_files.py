@@ -106,10 +106,12 @@ def test_a_model_gets_images_as_images_and_documents_as_text_and_says_what_it_ca
             api.say(session, "What is this?", files=ids)
             return api.reply(session)
 
-        ask({"a.png": picture(), "b.pdf": pdf("Tide tables"), "c.csv": b"moon,full"})
+        ask({"a.png": picture(), "b.pdf": pdf("Tide tables"), "c.csv": b"moon,full", "e.svg": SVG})
         [request] = mock.requests
         sent = str(request.body["messages"])
-        assert all(words in sent for words in ("'data:image/png", "Tide tables", "moon,full"))
+        assert all(
+            words in sent for words in ("'data:image/png", "Tide tables", "moon,full", "<svg")
+        )
         assert "cannot read d.zip. It takes images" in ask({"d.zip": bytes(100)})["reason"]
         assert "damaged" in ask({"cut.jpg": picture("JPEG", (3000, 900))[:2000]})["reason"]
         assert len(mock.requests) == 1
