@@ -17,6 +17,8 @@ FINISHED = {"type": "RUN_FINISHED", "threadId": "t", "runId": "r"}
 CALL = {"type": "TOOL_CALL_CHUNK", "toolCallId": "c", "toolCallName": "find", "delta": '{"a":'}
 REST = {"type": "TOOL_CALL_CHUNK", "delta": "1}"}
 RESULT = {"type": "TOOL_CALL_RESULT", "messageId": "m", "toolCallId": "c", "content": "Found"}
+INTERRUPT = {"id": "i", "reason": "confirmation", "message": "Sail now?"}
+PAUSED = {**FINISHED, "outcome": {"type": "interrupt", "interrupts": [INTERRUPT]}}
 SILENCE = object()
 
 
@@ -72,16 +74,17 @@ def test_a_result_shows_while_the_model_is_still_silent(answering):
 
 
 def test_an_answer_that_comes_only_as_a_snapshot_is_shown(answering):
-    said = [("assistant", "Old."), ("user", "Go"), ("assistant", "New.")]
+    said = [("assistant", "Old."), ("user", "Go"), ("assistant", "New."), ("assistant", "Last.")]
     messages = [{"id": words, "role": role, "content": words} for role, words in said]
-    talk = answering([{"type": "MESSAGES_SNAPSHOT", "messages": messages}, FINISHED])
-    assert talk.ask("Go")["content"] == "New."
+    before, after = ({"type": "MESSAGES_SNAPSHOT", "messages": messages[:n]} for n in (3, 4))
+    talk = answering([before, PAUSED], [after, FINISHED])
+    talk.api.say(talk.session, "Go")
+    talk.answer(True)
+    assert talk.reply()["content"] == "New.\n\nLast."
 
 
 def test_an_interrupt_resumes_its_thread_and_the_next_question_has_a_new_one(answering, requests):
-    interrupt = {"id": "i", "reason": "confirmation", "message": "Sail now?"}
-    paused = {**FINISHED, "outcome": {"type": "interrupt", "interrupts": [interrupt]}}
-    talk = answering([paused], [text("Sailing."), FINISHED], [text("Yes."), FINISHED])
+    talk = answering([PAUSED], [text("Sailing."), FINISHED], [text("Yes."), FINISHED])
     talk.api.say(talk.session)
     assert talk.waiting()[0].input == "Sail now?"
     talk.answer(True)

@@ -126,3 +126,14 @@ def test_a_graph_that_is_not_compiled_is_refused():
 def test_a_models_length_limit_offers_continue(talk_to):
     half = AIMessage("Half", response_metadata={"stop_reason": "max_tokens"})
     assert talk_to(from_langgraph(chain(lambda state: {"messages": [half]}))).ask("Go")["cut_off"]
+
+
+@pytest.mark.parametrize(("approved", "answers"), [(True, ["Ran."]), (False, [])])
+def test_a_breakpoint_before_any_node_is_an_approval(talk_to, approved, answers):
+    graph = chain(lambda state: {"messages": [("assistant", "Ran.")]}, interrupt_before=["node0"])
+    talk = talk_to(from_langgraph(graph))
+    talk.api.say(talk.session)
+    talk.answer(approved)
+    reply = talk.reply()
+    assert reply["status"] == "complete"
+    assert [part["text"] for part in of_type(reply, "text")] == answers

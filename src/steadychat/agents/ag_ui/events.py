@@ -130,8 +130,9 @@ class Events:
     def _snapshot(self, messages: list[ag.Message]) -> Iterator[Yield]:
         """It names the tools that failed, and some servers send their answer in no other way."""
         asked = max((at for at, each in enumerate(messages) if each.role == "user"), default=-1)
-        silent = not self.messages
-        for message in messages[asked + 1 :]:
+        silent = len(self.messages) == self._earlier
+        known = {message["id"] for message in self.messages} if silent else ()
+        for message in (each for each in messages[asked + 1 :] if each.id not in known):
             if silent:
                 self.messages.append(message.model_dump(mode="json", by_alias=True))
             if silent and isinstance(message, ag.AssistantMessage):

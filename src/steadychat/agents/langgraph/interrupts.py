@@ -50,7 +50,7 @@ def ask(state: StateSnapshot, running: Mapping[str, Any]) -> tuple[list[ToolCall
     if state.next and not calls:
         if free:
             return free, asked
-        step(", ".join(state.next), {})
+        step("confirm", {"run": list(state.next)})
     return calls, asked
 
 
