@@ -1,13 +1,16 @@
 """Correcting a message in the page, and the rest of a message's footer."""
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from steadychat import Widget
 from steadychat.model import LENGTH_LIMIT
 from steadychat.replies.responder import ReplyError
 from steadychat.testing.waiting import until
 from tests.e2e.conftest import PHONE
 from tests.e2e.tab import PARAGRAPH, rounds
+from tests.library.test_widgets import EXTENSION as COUNTER
 
 CHAPTER = "".join(f"Verse {n} is *here*. {PARAGRAPH}" for n in range(125)).strip()
 
@@ -179,3 +182,41 @@ def test_on_a_small_phone_the_icons_fit_one_row_and_rate_mark_and_branch(new_tab
 def test_the_navigator_follows_a_corrected_question(tab):
     update(tab, tab.stored()[-2], "Why the tide?")
     expect(tab.turns.last).to_have_text("40 Why the tide?")
+
+
+def test_a_widget_keeps_its_state_while_the_text_around_it_is_corrected(new_tab, tmp_path):
+    extension = tmp_path / "extension.py"
+    extension.write_text(COUNTER)
+    tab = new_tab([], extension=extension).open()
+    tab.send("Count.")
+    tab.responder.send("Before.", Widget("counter", {"start": 0}), "After.")
+    tab.finish()
+    counter = tab.page.get_by_role("button", name="Count ")
+    with tab.page.expect_response("**/widgets"):
+        counter.click()
+    update(tab, tab.stored()[-1], "After.")
+    expect(tab.bubbles.last.locator(".prose")).to_have_text(["After."])
+    with tab.page.expect_response("**/widgets"):
+        counter.click()
+    expect(counter).to_have_text("Count 2")
+    assert tab.stored()[-1].parts[0].state == {"n": 2}
+
+
+def test_axe_finds_no_violation_in_the_menu_the_comment_or_the_corrector(new_tab):
+    tab = new_tab(rounds(2), device={"bypass_csp": True}, on_feedback=lambda _: None).open()
+    correct(tab, tab.bubbles.first, "New")
+    for action, popover in (("more", "#message-menu"), ("rate", "#comment")):
+        tab.action(action).last.click()
+        expect(tab.page.locator(popover)).to_be_visible()
+        results = Axe().run(tab.page)
+        assert results.violations_count == 0, results.generate_report()
+        tab.page.keyboard.press("Escape")
+        expect(tab.action(action).last).to_be_focused()
+
+
+def test_a_selection_is_corrected_where_it_is(reader):
+    reader.page.get_by_text("Verse 66 is").first.dblclick(position={"x": 10, "y": 10})
+    reader.action("correct-selection").click()
+    field = reader.page.locator("[data-corrector]")
+    expect(field).to_be_focused()
+    assert field.evaluate("f => f.selectionStart") == CHAPTER.index("Verse 66 ")

@@ -165,3 +165,12 @@ def test_feedback_is_stored_even_when_the_function_that_hears_it_fails(launch, k
     assert heard == [("A", "down", "Too short")]
     assert [(m["rating"], m["comment"]) for m in api.items(session)] == [("down", "Too short")]
     assert api.do("/feedback", session, message_id=reply["id"], rating="meh").status_code == 422
+
+
+def test_a_replys_footer_names_its_model_as_text(launch):
+    _, api = launch({"Fast": lambda turn: ["a"], "<Deep>": lambda turn: ["b"]})
+    session = api.new()
+    api.say(session, model="<Deep>")
+    reply = api.reply(session)
+    bubble = api.read("/history", session_id=session, view="page")["markup"][reply["id"]]
+    assert "&lt;Deep&gt;" in bubble.partition("<footer>")[2]

@@ -20,6 +20,7 @@ from steadychat.core.items import Request
 
 RETRY_MS = 3000
 ALL = -1
+WIDGET = "[data-widget]"
 
 
 class Refresher:
@@ -84,11 +85,15 @@ class Refresher:
                     self._replace(thread.bubbles.row(message_id), bridge.parse(markup, message_id))
 
         thread.view.hold(show)
+        thread.pane.update()  # Which draws new widgets.
 
     def _replace(self, bubble: Any, fresh: Any) -> None:
         bubbles, anchor = self._thread.bubbles, self._thread.view.anchor
         bubbles.left.send(bubble)
         _carry_over(bubble, fresh)
+        for drawn, widget in zip(find_all(WIDGET, bubble), find_all(WIDGET, fresh)):
+            if drawn.dataset.number != widget.dataset.number:  # It saves its state by that number.
+                drawn.replaceWith(widget.cloneNode(True))
         if anchor and anchor.index != WHOLE and bubble.contains(anchor.node):
             at = offset_of(bubble, anchor)
             words = bubble.textContent[at : at + SOUGHT_LENGTHS[0]]
