@@ -90,7 +90,7 @@ def _first_piece(window: str, seam: Seam, definitions: Definitions) -> Piece:
     leaf = spanning[-1] if spanning else root
     if leaf.tag != "pre":
         if in_paragraph or not _drop_block_at(leaf, len(lines) - 1):
-            root = parse(head)
+            root = root if head == source else parse(head)
     elif not lines[-1]:
         # Keep the line ending, and the blank lines that indented code would lose at its end.
         code = leaf.text().removesuffix("\n")

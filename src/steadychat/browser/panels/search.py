@@ -95,6 +95,10 @@ class Search(Dialog):
         query = bridge.value(self._field)
         everywhere, oldest_first = self._everywhere.checked, self._oldest_first.checked
         storage.write(KEPT, "", json.dumps([query, everywhere, oldest_first]), storage.THIS_TAB)
+        if not query.strip():
+            self._hits.replaceChildren()
+            self._count.textContent = ""
+            return
         address = api.url(
             "search",
             q=query,

@@ -32,7 +32,7 @@ def find(
     found = previews.search(store, visit.user, q, session_id, limit, before, order == "oldest")
     if view:
         rows = fragments.hits(found, q, session_id is None)
-        count = fragments.hit_count(found.total, found.total_is_exact) if q.strip() else ""
+        count = fragments.hit_count(found.total, found.total_is_exact)
         return JSONResponse({"markup": {"rows": rows}, "count": count})
     return found
 
