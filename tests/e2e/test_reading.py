@@ -75,6 +75,20 @@ def test_the_outline_follows_replies_cuts_undo_and_corrections(new_tab):
     expect(entries).to_have_text(["<First> 2 words", "第二章 3 words"])
 
 
+def test_an_outline_that_cannot_be_had_waits_for_a_retry(new_tab):
+    tab = new_tab(rounds(2, CHAPTER)).open()
+    tab.page.route("**/outline?*", lambda route: route.fulfill(status=404, json={}))
+    entries, _ = outline(tab)
+    retry = tab.action("retry", tab.page.locator("#outline"))
+    expect(retry).to_be_visible()
+    with tab.watch() as view:
+        view.next_frames(10)
+    assert len(tab.asked("/outline?")) <= 2  # The first word of the live channel may ask again.
+    tab.page.unroute_all()
+    retry.click()
+    expect(entries).to_have_count(4)
+
+
 def test_a_new_reply_does_not_move_an_outline_that_is_being_browsed(new_tab):
     tab = new_tab(rounds(100, "# Chapter {}\n\n" + PARAGRAPH)).open()
     entries, current = outline(tab)

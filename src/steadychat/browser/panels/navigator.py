@@ -41,11 +41,12 @@ def ask_for_page(pane: Pane, edge: str) -> None:
 
 
 class Entries:
-    def __init__(self, element: Any) -> None:
-        self.lists = [element]
+    def __init__(self, element: Any, attribute: str) -> None:
+        """Each row's link has its item's id in `attribute`."""
+        self.lists, self._attribute = [element], attribute
 
     def row(self, item_id: str) -> Any:
-        return find(f'[data-turn-id="{item_id}"]', self.lists[0]).parentElement
+        return find(f'[{self._attribute}="{item_id}"]', self.lists[0]).parentElement
 
     def current(self, row: Any) -> Any:
         return row if row.isConnected else None
@@ -64,7 +65,7 @@ class Navigator:
         length = state["conversation"]["questions"]
         sizes = state["turn_page_size"], state["turn_max"]
         self._window = Window(first, length, *sizes, following=first.newer_cursor is None)
-        self._entries = Entries(find("ol", panel))
+        self._entries = Entries(find("ol", panel), "data-turn-id")
         self.pane = Pane(
             self._window, "history/turns", panel, find(".turns", panel), self._entries, self
         )

@@ -6,13 +6,13 @@ from typing import Any
 
 from steadychat.browser.page import Page
 from steadychat.browser.panels.jumps import Jumps
-from steadychat.browser.panels.navigator import ask_for_page, centred, show_tab
+from steadychat.browser.panels.navigator import Entries, ask_for_page, centred, show_tab
 from steadychat.browser.platform import controls
 from steadychat.browser.platform.dom import bridge, find, find_all, listen, state
 from steadychat.browser.platform.pane import Pane
 from steadychat.browser.platform.scroller import layout
 from steadychat.core.anchor import WHOLE, first_below
-from steadychat.core.items import ELSEWHERE, NEWER, OLDER, Change, Held, Item
+from steadychat.core.items import ELSEWHERE, NEWER, OLDER, Held, Item
 from steadychat.core.outline import END, Outline, named, spot_of
 from steadychat.core.place import Place
 from steadychat.core.protocol import StateFrame
@@ -28,23 +28,6 @@ def start(page: Page) -> None:
     OutlineTab(page)
 
 
-class Entries:
-    def __init__(self, element: Any) -> None:
-        self.lists = [element]
-
-    def row(self, item_id: str) -> Any:
-        return find(f'[data-heading="{item_id}"]', self.lists[0]).parentElement
-
-    def current(self, row: Any) -> Any:
-        return row if row.isConnected else None
-
-    def insert(self, item: Item, where: str, markup: Any) -> None:
-        self.lists[0].insertAdjacentElement(where, bridge.parse(markup, item.id))
-
-    def remove(self, item: Item) -> None:
-        self.row(item.id).remove()
-
-
 class OutlineTab:
     def __init__(self, page: Page) -> None:
         self._panel = panel = find("#outline")
@@ -52,7 +35,7 @@ class OutlineTab:
         self._reading = page.travel.reading
         self._jumps = Jumps(page.thread)
         self._window = Outline(PAGE_SIZE, state["turn_max"])
-        self._entries = Entries(find("ol", panel))
+        self._entries = Entries(find("ol", panel), "data-heading")
         viewport = find(".turns", panel)
         self._pane = pane = Pane(self._window, "outline", panel, viewport, self._entries, self)
         self._version: object = None
@@ -99,9 +82,10 @@ class OutlineTab:
         self._follow()
 
     def _start_over(self) -> None:
-        self._sought, self._stale = END, False
-        self._pane.update(self._window.seek("", END))
-        self._sought = None
+        """What the list was fetched around has been cut."""
+        if not self._window.failures:  # If even the latest page failed, the reader retries.
+            self._pane.update(self._window.seek("", END))
+            self._sought = None
 
     def _state(self, frame: StateFrame, _: object) -> None:
         version = frame["length"], frame["revision"], frame["amended"]
@@ -109,7 +93,7 @@ class OutlineTab:
             self._version, self._stale = version, True
             self._follow()
 
-    def _changed(self, change: Change) -> None:
+    def _changed(self, _: object) -> None:
         self._follow()
         empty = not (self._window.items or self._window.in_flight or self._window.failures)
         find(".nothing", self._panel).hidden = not empty
@@ -118,7 +102,7 @@ class OutlineTab:
         """Marks the chapter being read, and fetches the list where it is stale or elsewhere."""
         window = self._window
         replacing = window.in_flight and window.in_flight.edge == ELSEWHERE
-        if replacing or not self._panel.checkVisibility():
+        if replacing or not (self._thread.window.up_to_date and self._panel.checkVisibility()):
             return
         message_id, spot = self._spot()
         moved, self._sought = spot != self._sought, spot
