@@ -114,7 +114,6 @@ def test_bad_changes_are_refused_and_change_nothing(api, seed, site):
     with Api(site.address, {"x-user": "someone else"}) as other:
         assert patch(other, session, question, content="x").status_code == 404
         assert other.do("/fork", session, message_id=question["id"]).status_code == 404
-    assert api.do("/feedback", session, message_id=before[1]["id"], rating="up").status_code == 404
     assert api.items(session) == before
 
 
@@ -174,3 +173,11 @@ def test_a_replys_footer_names_its_model_as_text(launch):
     reply = api.reply(session)
     bubble = api.read("/history", session_id=session, view="page")["markup"][reply["id"]]
     assert "&lt;Deep&gt;" in bubble.partition("<footer>")[2]
+
+
+def test_without_on_feedback_there_are_no_thumbs_and_no_route(launch):
+    _, api = launch(lambda turn: ())
+    session = api.new()
+    reply = post(api, session, "A")
+    assert api.do("/feedback", session, message_id=reply["id"], rating="up").status_code == 404
+    assert 'data-action="rate"' not in api.get(f"{api.address}/c/{session}").text
