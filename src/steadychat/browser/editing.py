@@ -130,4 +130,4 @@ class Editing:
             if find(".problem", editor).textContent != problem:
                 find(".problem", editor).textContent = problem
             if bubble and not bubble.contains(editor):
-                bubble.append(editor)
+                bubble.prepend(editor)

@@ -230,4 +230,4 @@ class Corrector:
                 find(".problem", editor).textContent = correction.problem
             bubble = self._thread.bubbles.row(message_id)
             if bubble and not bubble.contains(editor):
-                bubble.append(editor)
+                bubble.prepend(editor)

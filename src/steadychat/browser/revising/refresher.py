@@ -114,7 +114,7 @@ def _show_questions(ids: list[str], markup: Any) -> None:
 def _carry_over(bubble: Any, fresh: Any) -> None:
     """Copies what the page has added, so that `morph` leaves it: editors, and a search's marks."""
     for editor in find_all(":scope > .editor", bubble):
-        fresh.append(editor.cloneNode(True))
+        fresh.prepend(editor.cloneNode(True))
     for part in find_all("[data-part]:has(mark)", bubble):
         successor = find(f'[data-part="{part.dataset.part}"]', fresh)
         if successor and successor.textContent == part.textContent:

@@ -26,6 +26,7 @@ class Live:
 
     def _state(self, frame: StateFrame, _: object) -> None:
         pane, self._running = self._thread.pane, frame["reply"]
+        self._thread.viewport.toggleAttribute("data-replying", bool(self._running))
         revision, length, kept = frame["revision"], frame["length"], frame["kept"]
         if self._running and revision > self._window.revision:
             self._bubbles.reopened = self._running
