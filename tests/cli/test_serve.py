@@ -14,6 +14,7 @@ from steadychat.cli import main
 from steadychat.core.connection import NOT_SIGNED_IN
 from steadychat.replies.heartbeat import INTERRUPTED
 from steadychat.store import Store, history, running_replies
+from tests.replies.mock_model import DONE, Answer, delta
 from tests.server.clients import close_code, eventually
 
 RESTARTING = 1012
@@ -180,3 +181,13 @@ def test_ctrl_c_lets_a_reply_finish_and_shows_no_secret(start, model, postgres, 
     )
     with closing(Store(db)) as store, store.reading("local", session) as opened:
         assert history.page(opened, 1).items[0].status == "complete"
+
+
+def test_several_models_give_a_choice_and_serve_takes_uploads(start, model, tmp_path):
+    server = start(f"--db={tmp_path}/chat.db", *model.flags, "--model=deep", "--language=de")
+    session = (api := server.api()).new()
+    assert '<html lang="de"' in api.get(f"{server.address}/c/{session}").text
+    upload = api.post("/files", params={"session_id": session, "name": "a.txt"}, content=b"A")
+    model.answers = [Answer([delta("Hi"), delta(finish="stop"), DONE])]
+    api.say(session, model="deep", files=[upload.json()["id"]])
+    assert (api.reply(session)["model"], model.requests[0].body["model"]) == ("deep", "deep")

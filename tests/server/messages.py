@@ -10,29 +10,27 @@ from functools import cache
 from pathlib import Path
 
 import steadychat
+from steadychat import demo
 from steadychat.server.strings import STRINGS, translation
 
 PACKAGE = Path(steadychat.__file__).parent
-SENTENCE = re.compile(r"(?:[A-Z`]|\{\}).* .*(?:[.?…]|: \{\}|\. \{\})", re.DOTALL)
+SENTENCE = re.compile(r"(?:[A-Z`]|\{\}).* .*(?:[.?…]|: \{\}|\. \{\})|[A-Z]\w+…", re.DOTALL)
 CLAUSE = re.compile(r"[a-z{].*[a-z] .*[a-z].*")
 CLAUSE_MODULES = ("transfer/", "store/archive")
 """An import's reasons are clauses, which follow the name of what was left out."""
 UNTRANSLATED_STRINGS = {"language", "notice"}
-NOT_MESSAGES = {"tool call", "sillytavern lines", "the rest"}
-# An import puts these together from a number and a word.
-COMPOSED = [
-    *(
-        f"{{}} {unit}{s}:"
-        for unit in ("message", "tool call", "attachment", "piece")
-        for s in ("", "s")
-    ),
+NOT_MESSAGES = {"sillytavern lines", "the rest"}
+# What the search below misses. An import puts most of these together from a number and a word.
+UNFOUND = [
+    *(f"{{}} {unit}{s}:" for unit in ("message", "attachment", "piece") for s in ("", "s")),
     *("conversation {}:", "record {}:", "The file"),
+    *("Send a JSON object, as application/json", demo.LABEL),
 ]
 # Modules and calls whose sentences are for a programmer, an operator or a model.
 OTHER_MODULES = (
     *("browser/", "core/", "demo/", "testing/", "cli/", "store/migrat"),
     *("server/arguments", "server/branding", "server/given", "server/packages"),
-    *("server/settings", "store/engine", "memory/summary", "memory/steps"),
+    *("server/settings", "store/engine", "memory/summary", "memory/steps", "agents/turns"),
 )
 OTHER_CALLS = re.compile(r"log\.\w+|(Attribute|Import|Runtime|Type|Value)Error|Query|Field")
 
@@ -73,7 +71,7 @@ def _literals(node):
 
 
 def needed():
-    return (STRINGS.keys() - UNTRANSLATED_STRINGS) | messages().keys() | set(COMPOSED)
+    return (STRINGS.keys() - UNTRANSLATED_STRINGS) | messages().keys() | set(UNFOUND)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,14 @@ STRINGS: dict[str, str] = {
     for name, text in tomllib.loads(path.read_text("utf-8")).items()
 }
 TRANSLATIONS = {path.stem: path for path in sorted((WEB / "translations").glob("*.toml"))}
+RETIRED = {
+    "context_no_gap",
+    "context_summary",
+    "context_verbatim",
+    "export_json",
+    "export_markdown",
+}
+"""Released programs may still replace these, to no effect."""
 RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 
 MAX_SENTENCES = 6
@@ -30,10 +38,12 @@ class Wording:
 
     def __init__(self, language: str, replaced: Mapping[str, str]) -> None:
         given = {**translation(_primary(language)), **replaced}
+        self._messages = {key: text for key, text in given.items() if key not in STRINGS}
+        # `serve` gives some strings as messages, so that they are translated too.
+        given |= {name: self._messages.get(text, text) for name, text in replaced.items()}
         self.strings = {name: given.get(name, text) for name, text in STRINGS.items()}
         self.strings["language"] = language
         self.direction = "rtl" if _primary(language) in RIGHT_TO_LEFT else "ltr"
-        self._messages = {key: text for key, text in given.items() if key not in STRINGS}
         with_values = [key for key in self._messages if "{}" in key]
         self._patterns = [key.split("{}") for key in sorted(with_values, key=len, reverse=True)]
 
@@ -71,6 +81,7 @@ class Wordings(dict[str, Wording]):
     """The languages that one `Chat` speaks, its default first."""
 
     def __init__(self, language: str | None, replaced: Mapping[str, str]) -> None:
+        replaced = {key: text for key, text in replaced.items() if key not in RETIRED}
         _check(replaced)
         languages = ["en", *TRANSLATIONS]
         if language is not None:
