@@ -40,7 +40,7 @@ def test_the_browsers_best_language_is_chosen(accepted, chosen):
     [
         ({}, 'lang="ar" dir="rtl"', translation("ar")["composer"]),
         ({"language": "de_AT"}, 'lang="de-AT" dir="ltr"', GERMAN["composer"]),
-        ({"strings": {"language": "fr"}}, 'lang="fr" dir="ltr"', STRINGS["composer"]),
+        ({"strings": {"language": "de"}}, 'lang="de" dir="ltr"', STRINGS["composer"]),
         ({"strings": {"export_json": "Retired"}}, 'lang="ar"', translation("ar")["composer"]),
         ({"language": "de", "strings": {"composer": LOST}}, 'lang="de"', GERMAN[LOST]),
         ({"language": "he", "strings": {"composer": "הודעה"}}, 'lang="he" dir="rtl"', "הודעה"),

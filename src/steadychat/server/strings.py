@@ -42,8 +42,8 @@ class Wording:
         # `serve` gives some strings as messages, so that they are translated too.
         given |= {name: self._messages.get(text, text) for name, text in replaced.items()}
         self.strings = {name: given.get(name, text) for name, text in STRINGS.items()}
-        self.strings["language"] = language
-        self.direction = "rtl" if _primary(language) in RIGHT_TO_LEFT else "ltr"
+        self.code = self.strings["language"] = replaced.get("language", language)
+        self.direction = "rtl" if _primary(self.code) in RIGHT_TO_LEFT else "ltr"
         with_values = [key for key in self._messages if "{}" in key]
         self._patterns = [key.split("{}") for key in sorted(with_values, key=len, reverse=True)]
 
@@ -89,10 +89,11 @@ class Wordings(dict[str, Wording]):
             if not (_primary(language) in languages or replaced):
                 known = ", ".join(languages)
                 raise ValueError(f"`language` is one of {known}; {language!r} needs `strings`.")
-        if fixed := replaced.get("language", language):
-            languages = [fixed]
-        super().__init__({each: Wording(each, replaced) for each in languages})
-        self.default = languages[0]
+        if language or "language" in replaced:
+            languages = [language or "en"]
+        wordings = [Wording(each, replaced) for each in languages]
+        super().__init__({wording.code: wording for wording in wordings})
+        self.default = wordings[0].code
 
     def choose(self, accepted: str) -> str:
         """The best for an Accept-Language header."""
