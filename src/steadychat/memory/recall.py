@@ -18,7 +18,7 @@ SPEAKERS = {"user": "Me", "assistant": "You"}
 QUESTION_CHARACTERS = 2000
 """Read from each end of a long question."""
 EXCHANGE_CHARACTERS = 400
-MAX_TERMS, MAX_BORROWED_TERMS = 48, 24
+MAX_TERMS, MAX_BORROWED_TERMS = 64, 16
 BORROWED_WEIGHT = {0: 1, 1: 0.6, 2: 0.4}
 """What the last exchange weighs as a whole, by the question's number of words. A word weighs 1."""
 MIN_SHARE_OF_BEST = 0.05

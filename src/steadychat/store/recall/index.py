@@ -19,6 +19,7 @@ PASSAGE_BYTES = 450
 SOURCE_BITS, NUMBER_BITS = 6, 18
 MESSAGE_SHIFT = SOURCE_BITS + NUMBER_BITS
 MAX_ATTACHMENTS = 2**SOURCE_BITS - 1
+MIN_SAMPLE = 700
 
 
 class Entry(NamedTuple):
@@ -71,6 +72,12 @@ _HOLDING = {
                      FROM json_array_elements_text(CAST(:asked AS json))
                      WITH ORDINALITY AS asked (value, key) ORDER BY asked.key""",
 }
+# The LIMIT tempts PostgreSQL to read every passage, and a large table to compile the query. GIN
+# gathers all of a term's passages before the LIMIT applies, unless it is told to take a sample.
+_PLAN = sa.text(
+    "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),"
+    " set_config('gin_fuzzy_search_limit', :sample, true)"
+)
 _READ = {
     "sqlite": """SELECT p.rowid, message, file, siblings, start, stop, terms
                  FROM json_each(:keys) AS wanted
@@ -128,8 +135,10 @@ def holding(
 ) -> list[list[int]]:
     """For each group of terms, the keys of up to `most` passages that hold all of them."""
     asked = [" ".join(f"{conversation_pk}{term}" for term in group) for group in groups]
-    if connection.dialect.name == "postgresql":  # Or the LIMIT tempts it to read every passage.
-        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+    if connection.dialect.name == "postgresql":
+        # Sampling would lose the few passages in which several common terms meet.
+        sample = 0 if any(" " in group for group in asked) else max(2 * most, MIN_SAMPLE)
+        connection.execute(_PLAN, {"sample": str(sample)})
     query = sa.text(_HOLDING[connection.dialect.name])
     found = connection.scalars(query, {"asked": json.dumps(asked), "most": most})
     return [json.loads(f"[{keys or ''}]") for keys in found]
@@ -148,7 +157,9 @@ def _key(key: int) -> sa.ColumnElement[int]:
 def _spans(text: str) -> list[tuple[int, int]]:
     if not text.strip():
         return []
-    width = PASSAGE_BYTES * len(text) // len(text.encode())
+    if (size := len(text.encode())) <= PASSAGE_BYTES:
+        return [(0, len(text))]
+    width = PASSAGE_BYTES * len(text) // size
     return [passage.span() for passage in _passage(width // 10 * 10).finditer(text)]
 
 

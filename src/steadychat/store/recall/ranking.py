@@ -21,8 +21,10 @@ from steadychat.store.recall.index import MESSAGE_SHIFT, NUMBER_BITS, Entry
 from steadychat.store.recall.links import is_live
 from steadychat.store.schema import messages
 
-MAX_POSTINGS = 12_000
+MAX_POSTINGS = 8000
 """How many keys are read from the index, for all terms together."""
+MAIN_WEIGHT = 0.5
+"""A term that weighs less is only a hint."""
 SEEDS = 70
 SEED_BATCH, MAX_SEED_BATCHES = 140, 8
 K1, B = 1.2, 0.4
@@ -96,7 +98,11 @@ def _likely(
         count = len(keys) if len(keys) < most else max(most, math.sqrt(most * total))  # A guess.
         worth[term] = weights[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
     # Only some passages of a common term were read, so ask where those terms meet.
-    common = [term for term, keys in postings.items() if len(keys) == most]
+    common = [
+        term
+        for term, keys in postings.items()
+        if len(keys) == most and weights[term] >= MAIN_WEIGHT
+    ]
     if len(common) > 1:
         [meeting] = index.holding(connection, pk, [common], SEEDS)
         postings |= {term: list({*postings[term], *meeting}) for term in common}
@@ -171,16 +177,23 @@ def _in_line(entries: Iterable[Entry], rows: Mapping[int, Row]) -> Iterator[tupl
         yield line, entry
 
 
-def _scores(lines: Mapping[int, Entry], worth: Mapping[str, float]) -> defaultdict[int, float]:
+def _scores(lines: Mapping[int, Entry], worth: Mapping[str, float]) -> list[float]:
+    """By line."""
     average = sum(len(entry.terms) for entry in lines.values()) / len(lines)
-    scores: defaultdict[int, float] = defaultdict(float)
+    passages = [
+        (line, entry.terms, K1 * (1 - B + B * len(entry.terms) / average))
+        for line, entry in lines.items()
+    ]
+    shares, scores = list(SHARES.items()), [0.0] * (max(lines) + REACH + 1)
     for term, value in worth.items():
-        evidence: defaultdict[int, float] = defaultdict(float)
-        for line, entry in lines.items():
-            if count := entry.terms.count(term):
-                own = count * (K1 + 1) / (count + K1 * (1 - B + B * len(entry.terms) / average))
-                for step, share in SHARES.items():
+        evidence = [0.0] * len(scores)
+        for line, held, length in passages:
+            if term in held:
+                count = held.count(term)
+                own = count * (K1 + 1) / (count + length)
+                for step, share in shares:
                     evidence[line + step] += own * share
-        for line, amount in evidence.items():
-            scores[line] += value * amount * (SATURATION + 1) / (amount + SATURATION)
+        for line in lines:
+            if amount := evidence[line]:
+                scores[line] += value * amount * (SATURATION + 1) / (amount + SATURATION)
     return scores

@@ -7,11 +7,13 @@ or "escondió" to "escondida". Where words are not spaced, each character and ea
 A term is a hash of eight digits, which an index stores and compares faster than text.
 """
 
+import itertools
 import operator
 import re
 import threading
 import unicodedata
 import zlib
+from collections.abc import Callable, Iterator
 
 import Stemmer
 
@@ -20,7 +22,7 @@ from steadychat.store.search import words
 
 ROOT_LETTERS = 5
 MAX_STEMMED_LETTERS = 40
-MAX_REMEMBERED_WORDS = 200_000
+MAX_REMEMBERED = 100_000
 
 _ALGORITHMS = {
     "LATIN": "english",
@@ -34,7 +36,7 @@ _ALGORITHMS = {
 _STEMMERS = {script: Stemmer.Stemmer(name, 0) for script, name in _ALGORITHMS.items()}
 _STEMMER_TURN = threading.Lock()  # A stemmer keeps the word that it is working on.
 _FINAL_VOWELS = re.compile("(?<=...)[aeiouyаеиійоуыьюя]+$")
-_UNSPACED_RUN = re.compile(f"[{words.UNSPACED}]{{2,}}")
+_UNSPACED_RUN = re.compile(f"([{words.UNSPACED}]+)")
 
 # A question asks "did she buy" of a text that says "bought", and no stemmer joins those.
 _IRREGULAR = """
@@ -55,21 +57,29 @@ _BASE_FORMS = {form: f.split(":")[0] for f in _IRREGULAR.split() for form in f.s
 
 def words_of(text: str) -> list[str]:
     searchable = words.searchable(text)
-    found = words.split(searchable)
-    if not searchable.isascii():
-        for run in _UNSPACED_RUN.findall(searchable):
-            found += map(operator.add, run, run[1:])
-    return found
+    pairs = (pair for run in _UNSPACED_RUN.findall(searchable) for pair in _pairs(run))
+    return [*words.split(searchable), *pairs]
 
 
 def of_word(word: str) -> list[str]:
     """No term for a stop word, and otherwise one or two."""
-    return _SPELLED[word].split()
+    return _OF_WORD[word].split()
 
 
 def of_text(text: str) -> str:
-    """Every term, each after a space."""
-    return "".join(map(_SPELLED.__getitem__, words_of(text)))
+    """The terms of `words_of(text)`, each after a space.
+
+    Every import runs it over all its text, so it folds nothing that it has met before.
+    """
+    pieces = [text] if text.isascii() else _UNSPACED_RUN.split(text)
+    runs = pieces[1::2]
+    tokens = itertools.chain(" ".join(pieces[::2]).split(), *runs)
+    pairs = itertools.chain(*map(_pairs, runs))
+    return "".join([*map(_OF_TOKEN.__getitem__, tokens), *map(_OF_PAIR.__getitem__, pairs)])
+
+
+def _pairs(run: str) -> Iterator[str]:
+    return map(operator.add, run, run[1:])
 
 
 def _forms(word: str) -> list[str]:
@@ -84,14 +94,25 @@ def _forms(word: str) -> list[str]:
     return list(dict.fromkeys([stem, _FINAL_VOWELS.sub("", stem[:ROOT_LETTERS])]))
 
 
-class _Spelled(dict[str, str]):
-    def __missing__(self, word: str) -> str:
-        spelled = "".join(f" {zlib.crc32(form.encode()) % 10**8:08}" for form in _forms(word))
-        if len(self) >= MAX_REMEMBERED_WORDS:
+class _Remembered(dict[str, str]):
+    """A function's answers. A dict's own look-up is faster than `lru_cache`."""
+
+    def __init__(self, work: Callable[[str], str]) -> None:
+        self._work = work
+
+    def __missing__(self, key: str) -> str:
+        if len(self) >= MAX_REMEMBERED:
             self.clear()
-        if len(word) <= MAX_STEMMED_LETTERS:
-            self[word] = spelled
-        return spelled
+        answer = self._work(key)
+        if len(key) <= MAX_STEMMED_LETTERS:
+            self[key] = answer
+        return answer
 
 
-_SPELLED = _Spelled()
+def _hashed(word: str) -> str:
+    return "".join(f" {zlib.crc32(form.encode()) % 10**8:08}" for form in _forms(word))
+
+
+_OF_WORD = _Remembered(_hashed)
+_OF_TOKEN = _Remembered(lambda token: "".join(map(_OF_WORD.__getitem__, words_of(token))))
+_OF_PAIR = _Remembered(lambda pair: _hashed(words.searchable(pair)))

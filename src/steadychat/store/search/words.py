@@ -32,14 +32,14 @@ _GAP = "\x80"  # Stands for `BREAK` while the underscores of the text are taken 
 
 def searchable(text: str) -> str:
     """`fold(text)`, with a comma for each punctuation mark or symbol that is not ASCII."""
-    return fold(text).translate(_SEARCHABLE)
+    return fold(text) if text.isascii() else fold(text).translate(_SEARCHABLE)
 
 
 def split(text: str) -> list[str]:
     """The words of a `searchable` text. "e-mail" and "don't" are two words each."""
-    if not text.isascii():
-        text = _UNSPACED_GAP.sub(_GAP, text)
-    return text.translate(_SPACED).split()
+    if text.isascii():
+        return text.encode().translate(_SPACED_ASCII).decode().split()
+    return _UNSPACED_GAP.sub(_GAP, text).translate(_SPACED).split()
 
 
 def joined(text: str) -> str:
@@ -73,3 +73,4 @@ def _spaced_character(character: str) -> str:
 
 
 _SEARCHABLE, _SPACED = CharacterMap(_searchable_character), CharacterMap(_spaced_character)
+_SPACED_ASCII = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
