@@ -61,8 +61,9 @@ class Address:
     def _returned(self, _: object) -> None:
         on_sheet, self._on_sheet, self._next_landing = self._on_sheet, False, REPLACE
         phone.close_sheets()
-        for dialog in find_all("dialog[open]"):
-            dialog.close()
+        if not on_sheet:  # A dialog that was opened from a sheet has just closed that sheet.
+            for dialog in find_all("dialog[open]"):
+                dialog.close()
         address = js.location.search
         parameters = place.parameters(address)
         if on_sheet:
