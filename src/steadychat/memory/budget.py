@@ -81,7 +81,7 @@ class Budget:
     @property
     def step_size(self) -> int:
         """How far the word-for-word part moves at once."""
-        return (self.room - self.summary_size - self.recall_size) // 2
+        return (self.room - self.summary_size - self.recall_size) * 3 // 5
 
     @property
     def batch_size(self) -> int:

@@ -40,7 +40,7 @@ class Run:
 
     @property
     def turn(self) -> Turn:
-        """Without its recalled passages and images."""
+        """Without its history, recalled passages and images."""
         return self.prepared.turn
 
     async def produce(self, on_growth: Callable[[str], None]) -> str | None:

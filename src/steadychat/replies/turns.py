@@ -1,7 +1,7 @@
 """Makes the `Turn` that a responder is given.
 
 `prepare` settles the context in the transaction that begins the reply. `complete` adds what is slow
-to get, recalled passages and images, while no other writer waits.
+to get (the history, recalled passages and images) while no other writer waits.
 """
 
 import asyncio
@@ -20,7 +20,7 @@ from steadychat.memory.budget import Budget
 from steadychat.memory.context import ModelContext
 from steadychat.memory.prompt import Recalled
 from steadychat.memory.recall import Quoted
-from steadychat.model import Message, NotFound
+from steadychat.model import Message, NotFound, Unavailable
 from steadychat.parts import FilePart, Part
 from steadychat.replies.attachment import Attachment
 from steadychat.replies.responder import Turn
@@ -61,7 +61,6 @@ def prepare(
         sent.messages(),
         conversation.row.owner,
         conversation.row.id,
-        history=_history(conversation, sent),
         files=[Attachment(store, file) for file in attached],
         model=model,
         reply=reply,
@@ -74,6 +73,11 @@ async def complete(store: Store, prepared: Prepared, reply_id: str, own: Recall 
     """`own` is the team's recall, if they have one."""
     turn, sent = prepared
 
+    def with_history() -> Turn:
+        with suppress(NotFound), store.reading(turn.user, turn.session_id) as conversation:
+            return replace(turn, history=_history(conversation, sent))
+        return turn
+
     def quote(given: Passages | None) -> Quoted:
         with suppress(NotFound), store.reading(turn.user, turn.session_id) as conversation:
             if given is None:
@@ -82,10 +86,11 @@ async def complete(store: Store, prepared: Prepared, reply_id: str, own: Recall 
         return Quoted()
 
     def record() -> None:
-        with suppress(NotFound), store.writing(turn.user, turn.session_id) as conversation:
-            links.save(conversation, reply_id, quoted.links)
+        # A reply is worth more than its links.
+        with suppress(NotFound, Unavailable), store.writing(turn.user, turn.session_id) as opened:
+            links.save(opened, reply_id, quoted.links)
 
-    quoted, images = Quoted(), {}
+    turn, quoted, images = await workers.read(with_history), Quoted(), {}
     if sent.recall_size and own:
         quoted = await workers.read(quote, await _ask(own, turn))
     elif sent.recall_size and not sent.is_whole:
@@ -107,8 +112,13 @@ async def _ask(own: Recall, turn: Turn) -> Passages:
 def _history(conversation: OpenConversation, sent: ModelContext) -> list[Message]:
     """With the parts that were read for the context, whose steps are whole."""
     rows = placed.rows(conversation, [message.placed for message in sent.recent])
-    both = zip(history.of_rows(conversation, rows), sent.recent, strict=True)
-    return [replace(message, parts=each.placed.parts) for message, each in both]
+    both = zip(history.of_rows(conversation, rows), sent.recent, strict=False)
+    return [
+        message
+        if message.parts == each.placed.parts
+        else replace(message, content="", reasoning="", parts=each.placed.parts)
+        for message, each in both
+    ]
 
 
 def _images(store: Store, ids: list[str]) -> dict[str, str]:

@@ -68,8 +68,10 @@ def _walk(conversation: OpenConversation, edge: int, descending: bool) -> Iterat
 
 
 def rows(conversation: OpenConversation, run: Sequence[Placed]) -> Sequence[Row]:
+    """Of those that have not been cut since."""
     query = sa.select(messages).where(messages.c.pk.in_([message.pk for message in run]))
-    return conversation.connection.execute(query.order_by(messages.c.seq)).all()
+    found = conversation.connection.execute(query.order_by(messages.c.seq))
+    return [row for row in found if row.cut == LIVE]
 
 
 def note_omitted(conversation: OpenConversation, question: Placed, characters: int) -> None:
