@@ -4,6 +4,7 @@ import pytest
 from starlette.staticfiles import StaticFiles
 
 from steadychat.testing import serve, watch
+from steadychat.testing.checking import finding, scrolling
 
 POLICY = (b"content-security-policy", b"default-src 'self'; img-src data:")
 
@@ -43,3 +44,11 @@ def visit(tab, pages, tmp_path):
     yield visit
     for view in views:
         view.stop()
+
+
+@pytest.fixture
+def prompt(monkeypatch):
+    """Shortens `steadychat check` for stranger.js, which is ready at once and never varies."""
+    monkeypatch.setattr(finding, "_QUIET", 0)
+    for name, value in {"_LOADS": 1, "_LEVEL": 2, "_ARRIVAL": 1}.items():
+        monkeypatch.setattr(scrolling, name, value)

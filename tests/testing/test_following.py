@@ -30,7 +30,7 @@ def test_a_stream_may_run_by_itself(visit):
     ("name", "message"),
     [
         ("never-follows", r"stayed \d+ px above the stream after it began"),
-        ("never-yields", r"jump in frame \d+: .* px up by itself"),
+        ("never-yields", r"pulled in frame \d+: the page pulled the reader [\d.]+ px down"),
         ("never-resumes", r"stayed \d+ px above the stream after the reader returned"),
     ],
 )

@@ -15,10 +15,13 @@ def test_a_failure_names_the_frame_and_the_pixels_and_saves_evidence(visit, tmp_
     failure.match(rf"jump in frame {frame}: 'Message 99\d, part \d\.' .* moved 832\.0 px down")
     folder = failure.value.folder
     assert folder.parent == tmp_path
-    assert len(ElementTree.parse(folder / "plot.svg").findall("{*}polyline")) == 3
+    assert len(ElementTree.parse(folder / "plot.svg").findall("{*}polyline")) == 4
     before, after = ((folder / name).read_bytes() for name in ("before.jpg", "after.jpg"))
     assert before[:2] == after[:2] == b"\xff\xd8"
     assert before != after
+    report = (folder / "report.html").read_text("utf-8")
+    assert "moved 832.0 px down" in report
+    assert report.count("data:image/jpeg") == 2
 
 
 @pytest.mark.parametrize("selector", ["scroller", "bubbles"])

@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
-from steadychat.testing.frames import Frame
-from steadychat.testing.motion import motions
+from steadychat.testing.frames import Frame, from_bottom, height
+from steadychat.testing.motion import Motion, motions
 
 TOLERANCE = 1.0
 GAP = 160.0
 _ROUNDING = 0.02  # Layout counts in 64ths of a pixel.
 
+Kind = Literal[
+    "jump", "pulled", "creep", "vanished", "blank", "overlap", "unbounded", "following", "selection"
+]
+
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    kind: Literal["jump", "creep", "vanished", "blank", "overlap", "unbounded", "following"]
+    kind: Kind
     frame: int
     amount: float
     """Pixels, or for `unbounded` a count."""
@@ -27,16 +31,22 @@ class Fault:
 
 
 def jumps(
-    frames: Sequence[Frame], *, tolerance: float = TOLERANCE, everywhere: bool = False
+    frames: Sequence[Frame],
+    *,
+    tolerance: float = TOLERANCE,
+    everywhere: bool = False,
+    most: bool = False,
 ) -> Iterator[Fault]:
     """Text that moved further than the reader moved it, at once or little by little."""
     limit = tolerance + _ROUNDING
     travel = 0.0
+    left = False  # The reader has scrolled up, and no jump since then is there to be undone.
     slips: deque[tuple[float, float]] = deque()
-    for number, motion in enumerate(motions(frames, everywhere=everywhere)):
+    for number, motion in enumerate(motions(frames, everywhere=everywhere, most=most)):
         # Small slips add up for as long as the same text can have been in view.
         travel += motion.scrolled
-        while slips and abs(travel - slips[0][0]) > _height(frames[number]):
+        left = (left or motion.scrolled < 0) and motion.slip <= limit
+        while slips and abs(travel - slips[0][0]) > height(frames[number]):
             slips.popleft()
         if motion.line is None:
             slips.clear()
@@ -49,6 +59,9 @@ def jumps(
             grown = frames[number]["scroll_end"] - frames[number - 1]["scroll_end"]
             what = f"{line} left the page while in view (the page's length changed {grown:+.0f} px)"
             yield Fault("vanished", number, grown, what)
+        elif left and motion.slip < -limit and _pulled(frames[number - 1], frames[number], motion):
+            what = f"the page pulled the reader {_pixels(-motion.slip)}, away from {line}"
+            yield Fault("pulled", number, motion.slip, what)
         elif abs(motion.slip) > limit:
             reader = _pixels(motion.scrolled) if motion.scrolled else "nothing"
             what = f"{line} moved {_pixels(motion.slip)} by itself (the reader scrolled {reader})"
@@ -61,12 +74,22 @@ def jumps(
         slips.clear()
 
 
-def blanks(frames: Sequence[Frame], *, gap: float = GAP) -> Iterator[Fault]:
-    """Stretches of the view, taller than `gap`, that lack a bubble and should have one."""
+def _pulled(before: Frame, frame: Frame, motion: Motion) -> bool:
+    """Whether the text moved because the page scrolled down, to the bottom or near it."""
+    by_page = frame["scroll_top"] - before["scroll_top"] - motion.scrolled
+    ends = from_bottom(frame) < height(frame)
+    return ends and abs(by_page + motion.slip) <= 2 * TOLERANCE
+
+
+def blanks(frames: Sequence[Frame], *, gap: float = GAP, header: bool = False) -> Iterator[Fault]:
+    """Stretches of the view, taller than `gap`, that lack a bubble and should have one.
+
+    With `header`, the scroller's first screenful may hold something else, such as a greeting.
+    """
     begun = False
     for number, frame in enumerate(frames):
         begun = begun or frame["count"] > 0
-        y, bottom = _to_fill(frame)
+        y, bottom = _to_fill(frame, header)
         spans = sorted((bubble["top"], bubble["bottom"]) for bubble in frame["bubbles"])
         for start, end in [*spans, (bottom, bottom)]:
             if begun and start - y > gap:
@@ -76,19 +99,19 @@ def blanks(frames: Sequence[Frame], *, gap: float = GAP) -> Iterator[Fault]:
             y = max(y, end)
 
 
-def _to_fill(frame: Frame) -> tuple[float, float]:
+def _to_fill(frame: Frame, header: bool) -> tuple[float, float]:
     """The view, less the room above a short conversation and under the last message.
 
     Such room is at most a screen tall. More than that stands in for bubbles that are missing.
     """
-    top, bottom, height = frame["view"]["top"], frame["view"]["bottom"], _height(frame)
+    top, bottom, screen = frame["view"]["top"], frame["view"]["bottom"], height(frame)
     if not frame["bubbles"]:
         return top, bottom
     first, last = frame["first_top"], frame["last_bottom"]
     room_above = first - top + frame["scroll_top"]
-    room_below = bottom - last + frame["scroll_end"] - frame["scroll_top"]
-    short = last - first < height and room_above < height
-    ends = frame["live_edge"] and room_below < height
+    room_below = bottom - last + from_bottom(frame)
+    short = (header or last - first < screen) and room_above < screen
+    ends = frame["live_edge"] and room_below < screen
     return max(top, first) if short else top, min(bottom, last) if ends else bottom
 
 
@@ -115,10 +138,6 @@ def excesses(
                 yield Fault(
                     "unbounded", number, count, f"{count} {name}, over the limit of {limit}"
                 )
-
-
-def _height(frame: Frame) -> float:
-    return frame["view"]["bottom"] - frame["view"]["top"]
 
 
 def _name(key: str | None) -> str:

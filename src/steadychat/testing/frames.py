@@ -54,6 +54,7 @@ class Frame(TypedDict):
     """Milliseconds since the epoch."""
     view: View
     scroll_top: float
+    """From the top, also in a reversed scroller."""
     scroll_end: float
     live_edge: bool
     may_move: bool
@@ -72,9 +73,25 @@ class Frame(TypedDict):
 
 
 def probe_script(
-    scroller: str = SCROLLER, bubbles: str = BUBBLES, key: str = KEY, may_move: str | None = None
+    scroller: str = SCROLLER,
+    bubbles: str | None = BUBBLES,
+    key: str = KEY,
+    may_move: str | None = None,
 ) -> str:
     """JavaScript that starts recording. `steadychatProbe.take()` then gives the frames as JSON."""
     options = {"scroller": scroller, "bubbles": bubbles, "key": key, "may_move": may_move}
-    source = files(__package__).joinpath("probe.js").read_text(encoding="utf-8")
+    source = script("probe.js") if bubbles else script("finder.js", "probe.js")
     return f"{source}steadychatProbe.start({json.dumps(options)});"
+
+
+def script(*names: str) -> str:
+    """The kit's JavaScript files of these names, after the one that they all need."""
+    return "".join(files(__package__).joinpath(n).read_text("utf-8") for n in ("tree.js", *names))
+
+
+def height(frame: Frame) -> float:
+    return frame["view"]["bottom"] - frame["view"]["top"]
+
+
+def from_bottom(frame: Frame) -> float:
+    return frame["scroll_end"] - frame["scroll_top"]

@@ -61,8 +61,13 @@ class Attribution:
         return by if self._recent and not step["lengthened"] else 0
 
 
-def motions(frames: Iterable[Frame], *, everywhere: bool = False) -> Iterator[Motion]:
-    """One for each frame. It follows the top of the view, or with `everywhere` its worst line."""
+def motions(
+    frames: Iterable[Frame], *, everywhere: bool = False, most: bool = False
+) -> Iterator[Motion]:
+    """One for each frame. It follows the top of the view, or with `everywhere` its worst line.
+
+    With `most`, a top that holds is not enough if most lines move: it may be a date or a spinner.
+    """
     attribution = Attribution()
     for before, frame in pairwise(chain([None], frames)):
         assert frame is not None
@@ -70,10 +75,10 @@ def motions(frames: Iterable[Frame], *, everywhere: bool = False) -> Iterator[Mo
         if before is None or before["may_move"] or frame["may_move"]:
             yield Motion(scrolled, allowed=before is not None)
         else:
-            yield _motion(before, frame, scrolled, everywhere)
+            yield _motion(before, frame, scrolled, everywhere, most)
 
 
-def _motion(before: Frame, frame: Frame, scrolled: float, everywhere: bool) -> Motion:
+def _motion(before: Frame, frame: Frame, scrolled: float, everywhere: bool, most: bool) -> Motion:
     view = frame["view"]
     reflowed = view["width"] != before["view"]["width"]
 
@@ -94,4 +99,7 @@ def _motion(before: Frame, frame: Frame, scrolled: float, everywhere: bool) -> M
         line = max(found, key=lambda line: abs(slip(line)))
     else:
         line = min(found[:TOP_LINES], key=lambda line: abs(slip(line)))
+    if most and not reflowed:
+        middle = sorted(found, key=lambda line: abs(slip(line)))[(len(found) - 1) // 2]
+        line = max(line, middle, key=lambda line: abs(slip(line)))
     return Motion(scrolled, slip(line), line)

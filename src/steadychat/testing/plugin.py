@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from steadychat.testing.chromium import launch_chromium, resize
+from steadychat.testing.chromium import DESKTOP, PHONE, launch_chromium, resize
 from steadychat.testing.serving import ServedChat, serve_chat
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Playwright
-
-DESKTOP = {"width": 1280, "height": 720}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -82,8 +80,7 @@ def steady_page(steady_new_page: Callable[..., Page]) -> Page:
 @pytest.fixture
 def steady_phone(steady_new_page: Callable[..., Page]) -> Page:
     """A phone's page, with touch."""
-    size = {"width": 390, "height": 844}
-    return steady_new_page(viewport=size, device_scale_factor=2, is_mobile=True, has_touch=True)
+    return steady_new_page(**PHONE)
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 // Records what a chat page paints, frame by frame, as plain data; frames.py describes it and
 // faults.py judges it. Any driver can run this, at any time from before the first paint.
 window.steadychatProbe ??= (() => {
+  const { nodesOf, parentOf, holds, select, textOf, textsOf, reversed } = steadychatTree;
   const SAVED = "steadychat-probe";
   const DEPTH = 64; // deeper than any element that a page observes
   const ROUNDS = 6; // of ResizeObserver deliveries that the page gets before we look
   const CONTEXT = 48; // characters by which a line is found again
+  const CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
   const KEYS = {
     ArrowUp: "up", PageUp: "up", Home: "up", ArrowDown: "down", PageDown: "down", End: "down",
   }; // prettier-ignore
@@ -34,8 +36,10 @@ window.steadychatProbe ??= (() => {
     return range.getBoundingClientRect();
   }
 
+  // A slot, like any element with `display: contents`, has no box and so is never "visible".
   const shown = (element) =>
-    element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) ||
+    (getComputedStyle(element).display === "contents" && shown(parentOf(element)));
 
   function viewOf(element) {
     if (element === document.scrollingElement) return { top: 0, bottom: innerHeight };
@@ -59,7 +63,7 @@ window.steadychatProbe ??= (() => {
   // Highlighted code has thousands of children, too many to measure in every frame.
   function* childrenNear(parent, view) {
     const { children } = parent;
-    if (children.length < 50) return yield* parent.childNodes;
+    if (children.length < 50 || parent.shadowRoot) return yield* nodesOf(parent);
     const above = (rect) => rect.height && rect.bottom <= view.top;
     const start = children[bisect(children.length, (n) => !above(box(children[n]))) - 1];
     for (let node = start ?? parent.firstChild; node; node = node.nextSibling) {
@@ -92,7 +96,7 @@ window.steadychatProbe ??= (() => {
     const offset = inked(bisect(data.length - 1, (at) => place(node, inked(at)).bottom > y));
     const { top, height } = place(node, offset);
     const text = data.slice(offset, offset + CONTEXT);
-    return { node, offset, bubble, key: keyOf(bubble), text, top, height };
+    return { node, offset, bubble, key: keyOf(bubble), name: nameOf(bubble), text, top, height };
   }
 
   // The first three lines in view, and four more spread down to the bottom.
@@ -111,16 +115,18 @@ window.steadychatProbe ??= (() => {
 
   const keyOf = (bubble) => bubble.getAttribute(options.key);
 
-  const intact = ({ node, offset, text, bubble, key }) =>
-    bubble.isConnected && bubble.contains(node) && keyOf(bubble) === key &&
+  // A virtual list may give a row to another message. Without a key, its first words tell.
+  const nameOf = (bubble) => keyOf(bubble) ?? textOf(bubble, 2 * CONTEXT);
+
+  const intact = ({ node, offset, text, bubble, name }) =>
+    bubble.isConnected && holds(bubble, node) && nameOf(bubble) === name &&
     node.data.startsWith(text, offset); // prettier-ignore
 
   function* occurrences(bubble, text) {
-    const all = bubble.textContent;
-    const walker = document.createTreeWalker(bubble, NodeFilter.SHOW_TEXT);
-    let [node, start] = [walker.nextNode(), 0];
+    const [all, texts] = [textOf(bubble), textsOf(bubble)];
+    let [node, start] = [texts.next().value, 0];
     for (let at = all.indexOf(text); at >= 0; at = all.indexOf(text, at + 1)) {
-      while (at >= start + node.length) [start, node] = [start + node.length, walker.nextNode()];
+      while (at >= start + node.length) [start, node] = [start + node.length, texts.next().value];
       yield [node, at - start];
     }
   }
@@ -133,7 +139,7 @@ window.steadychatProbe ??= (() => {
           .filter((bubble) => mark.key === null || [null, mark.key].includes(keyOf(bubble)))
           .flatMap((bubble) => [...occurrences(bubble, mark.text)]);
     return places
-      .filter(([node]) => shown(node.parentElement))
+      .filter(([node]) => shown(parentOf(node)))
       .map(([node, offset]) => place(node, offset).top)
       .sort((a, b) => Math.abs(a - mark.top) - Math.abs(b - mark.top))
       .slice(0, 8);
@@ -148,15 +154,16 @@ window.steadychatProbe ??= (() => {
     const top = readTop.call(scroller);
     const end = scroller.scrollHeight - scroller.clientHeight;
     const depth = anchoring() ? depthOf(marks.find(intact), top) : null;
+    const fromTop = reversed(scroller) ? top + end : top;
     if (last) {
       const lengthened = end - last.end;
       const pushed = depth === null || last.depth === null ? 0 : depth - last.depth;
       // `end` is in whole pixels, and the real one can be short of it by more than one.
-      const at_end = top > end - 1.5 / Math.min(devicePixelRatio, 1);
+      const at_end = fromTop > end - 1.5 / Math.min(devicePixelRatio, 1);
       if (top !== last.top || cause === "glide")
         steps.push({ cause, by: top - last.top, at_end, lengthened, pushed });
     }
-    last = { top, end, depth };
+    last = { top, fromTop, end, depth };
   }
 
   const depthOf = (mark, top) =>
@@ -175,7 +182,7 @@ window.steadychatProbe ??= (() => {
 
   function write(call, target, name, [argument]) {
     const scrolls = target === window ? document.scrollingElement : target;
-    const reveals = /View|focus/.test(name) && scroller?.contains(target);
+    const reveals = /View|focus/.test(name) && scroller && holds(scroller, target);
     if (scrolls !== scroller && !reveals) return call();
     const asked = argument?.behavior ?? "auto";
     const behavior = asked === "auto" ? getComputedStyle(scroller).scrollBehavior : asked;
@@ -208,7 +215,8 @@ window.steadychatProbe ??= (() => {
 
   const on = (type, listener) => addEventListener(type, listener, { capture: true, passive: true });
   const eitherWay = () => input.add("up").add("down");
-  on("scroll", () => step());
+  const scrolled = () => step();
+  on("scroll", scrolled);
   on("wheel", ({ deltaY }) => deltaY && input.add(deltaY < 0 ? "up" : "down"));
   on("keydown", ({ key }) => (key in KEYS ? input.add(KEYS[key]) : eitherWay()));
   on("touchmove", eitherWay);
@@ -220,8 +228,14 @@ window.steadychatProbe ??= (() => {
   // Frames.
 
   function sample() {
-    const found = document.querySelector(options.scroller);
-    if (found !== scroller) [scroller, last] = [found, null];
+    const kept = scroller?.isConnected && scroller.getRootNode() !== document;
+    const found = kept ? scroller : (select(document, options.scroller)[0] ?? null);
+    if (found !== scroller) {
+      [scroller, last] = [found, null];
+      // Neither scroll events nor mutations leave a shadow root.
+      scroller?.addEventListener("scroll", scrolled, { passive: true });
+      if (scroller) mutations.observe(scroller.getRootNode(), CHANGES);
+    }
     if (scroller) frames.push(record());
     for (const resolve of waiting.splice(0)) resolve();
   }
@@ -230,14 +244,16 @@ window.steadychatProbe ??= (() => {
     step();
     if (pressed) eitherWay();
     const view = viewOf(scroller);
-    const all = [...scroller.querySelectorAll(options.bubbles)];
-    const painted = all.filter((one) => shown(one) && !one.parentElement.closest(options.bubbles));
+    const selector = options.bubbles;
+    const all = selector ? select(scroller, selector) : steadychatFinder.bubbles(scroller);
+    const nested = (one) => selector && one.parentElement?.closest(selector);
+    const painted = all.filter((one) => shown(one) && !nested(one));
     const rects = painted.map(box);
     const visible = painted.filter((_, index) => !outside(rects[index], view));
     const frame = {
       time: performance.timeOrigin + performance.now(),
       view: { ...view, width: scroller.clientWidth },
-      scroll_top: last.top,
+      scroll_top: last.fromTop,
       scroll_end: last.end,
       live_edge: scroller.dataset.atLiveEdge !== "false",
       may_move: options.may_move ? scroller.matches(options.may_move) : false,
@@ -300,9 +316,7 @@ window.steadychatProbe ??= (() => {
   return {
     start(given) {
       [options, scroller, last, marks, steps] = [given, null, null, [], []];
-      mutations.observe(document, {
-        subtree: true, childList: true, characterData: true, attributes: true,
-      }); // prettier-ignore
+      mutations.observe(document, CHANGES);
       if (!ticking) nextFrame(tick);
       ticking = true;
     },

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 from steadychat.testing.waiting import TIMEOUT, until
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Locator
+    from playwright.sync_api import Frame, Locator
 
-_MIDDLE = """(scroller) => {
-  const { left, right, top } = scroller.getBoundingClientRect();
-  const start = scroller === document.scrollingElement ? 0 : top;
-  return [(left + right) / 2, start + scroller.clientHeight / 2, scroller.clientHeight];
+_MIDDLE = """(scroller, across) => {
+  const box = scroller.getBoundingClientRect();
+  const start = scroller === document.scrollingElement ? 0 : box.top;
+  const [top, bottom] = [Math.max(start, 0), Math.min(start + scroller.clientHeight, innerHeight)];
+  const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
+  return [left + (right - left) * across, (top + bottom) / 2, bottom - top];
 }"""
 _THUMB = """(scroller) => {
   const { left, top } = scroller.getBoundingClientRect();
@@ -38,14 +40,17 @@ _FOCUS = """(scroller) => {
 class Reader:
     """Each gesture returns when its scroll has ended, or with `wait=False` while it goes on."""
 
-    def __init__(self, scroller: Locator, until_rest: Callable[[], None]) -> None:
+    def __init__(self, scroller: Locator, frame: Frame, until_rest: Callable[[], None]) -> None:
+        self.across = 0.5
+        """How far across the scroller the pointer is, from 0 to 1."""
+        self._frame = frame
         self._scroller = scroller
         self._page = scroller.page
         self._until_rest = until_rest
 
     def wheel(self, distance: float, *, notch: float = 120, wait: bool = True) -> None:
         """Turn the wheel, at most `notch` pixels at a time."""
-        x, y, _ = self._scroller.evaluate(_MIDDLE)
+        x, y, _ = self._point(_MIDDLE)
         self._page.mouse.move(x, y)
         notches = ceil(abs(distance) / notch)
         for _ in range(notches):
@@ -65,7 +70,7 @@ class Reader:
 
     def swipe(self, distance: float, *, fling: bool = False, wait: bool = True) -> None:
         """Drag a finger across the middle; with `fling`, let go at speed. Chromium only."""
-        x, middle, height = self._scroller.evaluate(_MIDDLE)
+        x, middle, height = self._point(_MIDDLE)
         if abs(distance) >= height:
             raise ValueError(f"A swipe of {abs(distance):g} px does not fit in the scroller")
         session = self._page.context.new_cdp_session(self._page)
@@ -95,7 +100,7 @@ class Reader:
     def holding_thumb(self) -> Iterator[Callable[[float], None]]:
         """Hold the scrollbar's thumb. Gives a function that drags it by so many screen pixels."""
         mouse = self._page.mouse
-        x, y = self._scroller.evaluate(_THUMB)
+        x, y = self._point(_THUMB)
 
         def drag(distance: float) -> None:
             nonlocal y
@@ -109,6 +114,13 @@ class Reader:
             yield drag
         finally:
             mouse.up()
+
+    def _point(self, script: str) -> list[float]:
+        """What `script` gives, with its x and y moved from the scroller's frame to the page."""
+        x, y, *rest = self._scroller.evaluate(script, self.across)
+        if self._frame.parent_frame and (box := self._frame.frame_element().bounding_box()):
+            x, y = x + box["x"], y + box["y"]
+        return [x, y, *rest]
 
     def _finish(self, wait: bool) -> None:
         if wait:

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from steadychat.testing.faults import GAP, TOLERANCE, Fault, blanks, excesses, jumps, overlaps
-from steadychat.testing.frames import BUBBLES, KEY, SCROLLER, Frame, probe_script
+from steadychat.testing.frames import BUBBLES, KEY, SCROLLER, Frame, from_bottom, probe_script
 from steadychat.testing.motion import Attribution, motions
 from steadychat.testing.reader import Reader
-from steadychat.testing.report import FAILURES, Shot, check
+from steadychat.testing.report import FAILURES, check
+from steadychat.testing.verdicts import Shot
 from steadychat.testing.waiting import TIMEOUT, until
 
 if TYPE_CHECKING:
+    from playwright.sync_api import Frame as IFrame
     from playwright.sync_api import Page
 
 _REST_FRAMES = 6
@@ -33,7 +35,8 @@ class Watch:
     """Records every frame that `page` paints from now on, through reloads, and judges them.
 
     As a context manager it ends with `assert_steady()`. `may_move` is a selector: while the
-    scroller matches it, the text is free to move.
+    scroller matches it, the text is free to move. With `bubbles=None` they are found by their
+    shape. A scroller in an `iframe` is watched until that frame navigates.
     """
 
     def __init__(
@@ -41,31 +44,33 @@ class Watch:
         page: Page,
         *,
         scroller: str = SCROLLER,
-        bubbles: str = BUBBLES,
+        bubbles: str | None = BUBBLES,
         key: str = KEY,
         may_move: str | None = None,
+        iframe: IFrame | None = None,
         screenshots: bool = True,
         failures: Path = FAILURES,
     ) -> None:
         self.page = page
-        self.scroller = page.locator(scroller).first
-        self.reader = Reader(self.scroller, lambda: self.rest(reader_only=True))
+        self.document = iframe or page.main_frame
+        self.scroller = self.document.locator(scroller).first
+        self.reader = Reader(self.scroller, self.document, lambda: self.rest(reader_only=True))
         self.frames: list[Frame] = []
         self.scrolls: list[float] = []
         """How far the reader scrolled in each of the `frames`; down is positive."""
         self._failures = failures
         self._allowed = 0
         self._attribution = Attribution()
-        self._shots: deque[Shot] = deque(maxlen=_SHOTS_KEPT)
+        self.shots: deque[Shot] = deque(maxlen=_SHOTS_KEPT)
         self._started = ExitStack()
         script = probe_script(scroller, bubbles, key, may_move)
-        page.evaluate(f"() => {{ {script} }}")
-        self._started.callback(page.evaluate, "() => steadychatProbe.stop()")
+        self.document.evaluate(f"() => {{ {script} }}")
+        self._started.callback(self.document.evaluate, "() => steadychatProbe.stop()")
         self._started.enter_context(page.add_init_script(f"if (window === top) {{ {script} }}"))
         if screenshots:
             self._started.enter_context(
                 page.screencast.start(
-                    on_frame=lambda shot: self._shots.append((shot["timestamp"], shot["data"])),
+                    on_frame=lambda shot: self.shots.append((shot["timestamp"], shot["data"])),
                     quality=50,
                 )
             )
@@ -94,15 +99,17 @@ class Watch:
 
     def next_frames(self, count: int = 1) -> None:
         """Wait for `count` more frames to be painted, and bring `frames` up to date."""
-        for frame in json.loads(self.page.evaluate(_TAKE, [count, TIMEOUT * 1000])):
+        for frame in json.loads(self.document.evaluate(_TAKE, [count, TIMEOUT * 1000])):
             frame["may_move"] |= self._allowed > 0
             self.frames.append(frame)
             self.scrolls.append(self._attribution.scrolled(frame))
 
-    def until(self, condition: Callable[[], object], what: str = "the condition") -> None:
+    def until(
+        self, condition: Callable[[], object], what: str = "the condition", timeout: float = TIMEOUT
+    ) -> None:
         """Wait, a frame at a time, for `condition` to hold."""
         self.next_frames()
-        until(condition, self.next_frames, what)
+        until(condition, self.next_frames, what, timeout)
 
     def rest(self, *, reader_only: bool = False) -> None:
         """Wait until nothing scrolls any more, or only until the reader's own scroll has ended."""
@@ -133,7 +140,7 @@ class Watch:
     def from_bottom(self) -> float:
         """How far the scroller is from its bottom, in the next frame."""
         self.next_frames()
-        return self.frames[-1]["scroll_end"] - self.frames[-1]["scroll_top"]
+        return from_bottom(self.frames[-1])
 
     @property
     def drift(self) -> float:
@@ -170,7 +177,7 @@ class Watch:
         found = list(faults)
         if found:
             self.next_frames(_REST_FRAMES)  # Screenshots arrive a few frames late.
-        check(self.frames, found, shots=self._shots, failures=self._failures)
+        check(self.frames, found, shots=self.shots, failures=self._failures)
 
 
 watch = Watch
