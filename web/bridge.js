@@ -1,9 +1,8 @@
-// The bridge boots PyScript, measures for it, and carries message HTML past it to the DOM.
-// It decides nothing; steadychat.core does.
+// The bridge boots PyScript, measures for it, and carries HTML past it. steadychat.core decides.
 const state = JSON.parse(document.getElementById("state").textContent);
 const range = document.createRange();
 const NOWHERE = { top: NaN, bottom: NaN };
-const isText = (node) => node.nodeType === Node.TEXT_NODE;
+const isText = (node) => node instanceof Text;
 
 // The box of a node (index -1), or of its child or character at `index`.
 function box(node, index = -1) {
@@ -18,7 +17,7 @@ function box(node, index = -1) {
   return found?.height ? found : NOWHERE;
 }
 
-// The top of a place (see core/place.py), or of the nearest thing around it that has a box.
+// The top of a place (see core/place.py), or else of its part or bubble.
 function placeTop(bubble, part, offset) {
   const root = bubble.querySelector(`[data-part="${part}"]`);
   for (let fold = root; (fold = fold?.parentElement.closest("details")); ) fold.open = true;
@@ -104,7 +103,7 @@ const bridge = (globalThis.steadychat = {
     target.addEventListener(type, callback, { passive, signal: stop.signal });
     return stop;
   },
-  // An exception from JavaScript would skip MicroPython's `except`, so calls that can throw go here.
+  // MicroPython's `except` cannot catch what JavaScript throws.
   attempt(owner, method, ...values) {
     try {
       return (typeof owner === "string" ? globalThis[owner] : owner)[method](...values) ?? null;
@@ -114,8 +113,7 @@ const bridge = (globalThis.steadychat = {
   },
   soon: (callback, failed) => void Promise.resolve().then(() => callback()).catch((error) => failed(error)),
 
-  // What the reader does before Python runs waits here, each as [event, the composer's text].
-  early: [],
+  early: [], // What waits for Python, each as [event, the composer's text].
   earlyFiles: [], // Each as [files, the other types that a paste held].
   openedAt: 0,
   stopWaiting(failure) {
@@ -125,12 +123,17 @@ const bridge = (globalThis.steadychat = {
   },
 });
 
+// Until Python keeps the draft, the history entry does.
+const composer = document.querySelector("[data-composer]");
+composer.value ||= history.state?.[state.user] ?? "";
+composer.oninput = () => history.replaceState({ [state.user]: composer.value }, "");
+
 const waiting = new AbortController();
 const untilPython = (type, listener) => addEventListener(type, listener, { signal: waiting.signal });
 function keep(event, selector) {
   if (!selector || !event.target.closest(selector)) return;
   event.preventDefault();
-  bridge.early.push([event, bridge.value(document.querySelector("[data-composer]"))]);
+  bridge.early.push([event, bridge.value(composer)]);
 }
 untilPython("click", (event) => keep(event, "[data-action], [data-turn-id]"));
 untilPython("submit", (event) => keep(event, "*"));
@@ -143,7 +146,7 @@ for (const type of ["change", "paste", "dragover", "drop"])
   });
 untilPython("unhandledrejection", (event) => bridge.stopWaiting(event));
 
-// Before the first paint, each scroller goes to where the server says that it opens.
+// Scrolls to where the page opens, before the first paint.
 function place() {
   history.scrollRestoration = "manual";
   document.body.classList.add("placed");
@@ -162,15 +165,16 @@ function place() {
 
 async function boot() {
   place();
-  // Loading Python would hold up the first paint, which is what the reader is waiting for.
+  // Loading Python would hold up the first paint, unless the network is the slower of the two.
   await new Promise((go) => {
+    if (performance.now() > 200) go();
     new PerformanceObserver(go).observe({ type: "paint", buffered: true });
     setTimeout(go, 250); // A hidden page never paints.
   });
   document.head.append(document.getElementById("preloads").content);
   const modules = fetch(state.python + "boot.json");
   const { hooks } = await import(state.pyscript);
-  // PyScript would compile its worker hooks with eval, which our Content-Security-Policy forbids.
+  // PyScript would compile its worker hooks with eval, which our policy forbids.
   for (const [name, set] of Object.entries(hooks.worker)) if (name.startsWith("on")) set.clear();
   hooks.main.onReady.add(({ interpreter }) => ((files = interpreter.FS), install(modules)));
 }

@@ -70,12 +70,12 @@ def test_a_step_that_ends_or_opens_above_the_reader_moves_nothing(tab):
 
 @pytest.mark.parametrize("runtime", ["micropython", "pyodide"])
 def test_an_approval_shows_all_of_its_input_and_counts_once(tab):
-    command = "ls " + "-l " * 2000 + "\u202e; rm -rf ~"
+    command = "ls " + "-l " * 2000 + "\ufe00\u202e; rm -rf ~"
     tab.responder.send(ToolCall("a", "look", {}), ToolResult("a", 1))
     tab.responder.send(ToolCall("b", "shell", command, needs_approval=True))
     tab.responder.finish()
     other = Tab(tab.page.context.new_page(), tab.served).open()
-    expect(step(other, "b").get_by_text("\\u202e; rm -rf ~")).to_be_visible()
+    expect(step(other, "b").get_by_text("\\ufe00\\u202e; rm -rf ~")).to_be_visible()
     with Gate(other.page, "**/approvals") as answers:
         other.action("approve").dblclick()
         answers.wait()
@@ -115,3 +115,12 @@ def test_a_continued_reply_goes_on_in_its_own_bubble_without_a_move(tab):
         tab.finish()
     expect(tab.bubbles.last).to_contain_text("Half and the rest.")
     assert tab.ids() == [message.id for message in tab.stored()]
+
+
+def test_a_fold_that_is_opened_at_the_bottom_stays_under_the_pointer(tab):
+    tab.responder.send(ToolCall("a", "read", {}), ToolResult("a", "line\n" * 70))
+    tab.say("Done.")
+    tab.finish()
+    with tab.watch():
+        step(tab, "a").locator("summary").click()
+    tab.expect_flags(live=True, following=False)

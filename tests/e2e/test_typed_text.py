@@ -99,3 +99,15 @@ def test_a_double_click_regenerates_once_and_makes_one_conversation(tab):
     tab.action("new").dblclick()
     expect(tab.page).not_to_have_url(tab.served.url)
     assert len(tab.served.chat.conversations().items) == 2
+
+
+def test_text_typed_before_python_outlasts_a_reload_and_is_not_doubled(new_tab):
+    tab = new_tab(rounds(1))
+    with Gate(tab.page, re.compile(r"\.wasm$")):
+        tab.page.goto(tab.served.url, wait_until="domcontentloaded")
+        tab.composer.fill("Early")
+        tab.page.reload(wait_until="domcontentloaded")
+    expect(tab.ready().composer).to_have_value("Early")
+    tab.send("Sent")
+    tab.page.reload()
+    expect(tab.ready().composer).to_have_value("")

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import brotli
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PINS = ("package.json", "package-lock.json", "requirements.txt", ".npmrc", "build.py")
@@ -57,7 +58,10 @@ def fetch(source, scratch):
                 copy = fetched / name / path.name
                 shutil.copyfile(path, copy)
                 if copy.suffix in COMPRESSIBLE:
-                    Path(f"{copy}.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
+                    content = copy.read_bytes()
+                    Path(f"{copy}.gz").write_bytes(gzip.compress(content, mtime=0))
+                    if name != "pyodide":  # That would add a minute to every build.
+                        Path(f"{copy}.br").write_bytes(brotli.compress(content))
     (fetched / "LICENSES.txt").write_text("\n\n".join(licences(scratch)), "utf-8")
     pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
     wanted = ["--python-version=3.14", "-r", scratch / "requirements.txt"]

@@ -79,7 +79,9 @@ class Editing:
         self._outbox.update()
         editor = self._editors[question["id"]]
         if editor.isConnected:
-            focus(find("textarea", editor))
+            field = find("textarea", editor)
+            focus(field)
+            field.scrollTop = field.scrollHeight  # The caret is at the end.
             thread.scroller.reveal(editor)
 
     def _typed(self, event: Any) -> None:

@@ -3,16 +3,16 @@
 Every address holds a hash of what it serves, so browsers may keep it for ever.
 """
 
-import gzip
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 
 import minify_html
 from markupsafe import Markup as Safe
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
@@ -33,6 +33,7 @@ TYPES = {
     ".woff2": "font/woff2",
     **branding.IMAGE_TYPES,
 }
+ENCODINGS = {"br": ".br", "gzip": ".gz"}
 UNUSED_PLUGINS = [
     "codemirror",
     "deprecations-manager",
@@ -61,13 +62,22 @@ class Assets:
             name = f"{_hash(logo.read_bytes())}/logo{logo.suffix.lower()}"
             self._files[name], self.logo = logo, _address(name)
 
-        self._bundles: dict[str, bytes] = {}
+        extension = settings.extension
+        self._extension = Path(extension).read_text("utf-8-sig") if extension else None
+        self._bundles: dict[str, tuple[str, str]] = {}
+        """By address: a module, and the strings of one language as JSON."""
         self.python: dict[str, str] = {}
         """For each language, the folder that the page's Python is fetched from."""
-        for language, bundles in _bundles(settings):
-            folder = _hash(b"".join(bundles.values()))
-            self._bundles |= {f"{folder}/{name}.json": bundle for name, bundle in bundles.items()}
+        source = "".join(page_python.sources().values())
+        named = set(re.findall(r"""["'](\w+)(?=["'])""", source))  # Only these strings are sent.
+        for language, wording in settings.wording.items():
+            strings = json.dumps(
+                {n: text for n, text in wording.strings.items() if n in named}, ensure_ascii=False
+            )
+            folder = _hash(f"{source}{strings}{self._extension}".encode())
             self.python[language] = _address(f"{folder}/")
+            for module in page_python.sources():
+                self._bundles[f"{folder}/{module.removeprefix(BROWSER)}.json"] = module, strings
 
         self.style = _style(settings.theme, fonts=_address(f"{runtimes.name}/fonts/"))
         self.script = Safe(_minified("script", (WEB / "bridge.js").read_text("utf-8")))
@@ -88,18 +98,19 @@ class Assets:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         name = scope["path_params"]["name"]
-        bundle = self._bundles.get(name)
-        if not (bundle or name in self._files):
-            raise HTTPException(404)
         kind = TYPES.get(Path(name).suffix, "application/octet-stream")
-        zipped = "gzip" in Headers(scope=scope).get("accept-encoding", "")
-        zipped = zipped and bool(bundle or f"{name}.gz" in self._files)
-        headers = {**FOR_EVER, "content-encoding": "gzip"} if zipped else FOR_EVER
-        if bundle:
-            response = Response(_gzipped(bundle) if zipped else bundle, 200, headers, kind)
-        else:
-            path = self._files[f"{name}.gz" if zipped else name]
+        accepted = Headers(scope=scope).get("accept-encoding", "")
+        if name in self._bundles:
+            content = await run_in_threadpool(_bundle, *self._bundles[name], self._extension)
+            response = Response(content, 200, FOR_EVER, kind)
+        elif name in self._files:
+            ready = (e for e in ENCODINGS if e in accepted and name + ENCODINGS[e] in self._files)
+            encoding = next(ready, "")
+            headers = {**FOR_EVER, "content-encoding": encoding} if encoding else FOR_EVER
+            path = self._files[name + ENCODINGS.get(encoding, "")]
             response = FileResponse(path, 200, headers, kind)
+        else:
+            raise HTTPException(404)
         await response(scope, receive, send)
 
 
@@ -112,37 +123,23 @@ def _style(theme: Mapping[str, str], fonts: str) -> Safe:
     return Safe(css + f":root{{{declared}}}")
 
 
-def _bundles(settings: Settings) -> Iterator[tuple[str, dict[str, bytes]]]:
-    """In each language: what the page starts with, and what each other module needs beyond it."""
-    first = ["boot", "extension.hooks"] if settings.extension else ["boot"]
+@lru_cache(maxsize=256)
+def _bundle(module: str, strings: str, extension: str | None) -> bytes:
+    """What the page starts with, or what another module needs beyond that."""
+    first = ["boot"] if extension is None else ["boot", "extension.hooks"]
     boot = page_python.bundle(BROWSER + name for name in first)
-    bundles = {
-        module.removeprefix(BROWSER): {
-            path: text for path, text in page_python.bundle([module]).items() if path not in boot
-        }
-        for module in page_python.modules()
-    }
-    # The page's Python is sent only the strings that it names.
-    source = "".join(text for files in (boot, *bundles.values()) for text in files.values())
-    named = set(re.findall(r"""["'](\w+)(?=["'])""", source))
-    if settings.extension:
-        boot["page_extension.py"] = Path(settings.extension).read_text("utf-8-sig")
-    encoded = {name: json.dumps(files).encode() for name, files in bundles.items()}
-    for language, wording in settings.wording.items():
-        strings = {name: text for name, text in wording.strings.items() if name in named}
-        boot["steadychat/strings.json"] = json.dumps(strings, ensure_ascii=False)
-        yield language, {**encoded, "boot": json.dumps(boot).encode()}
+    if module != BROWSER + "boot":
+        files = {p: text for p, text in page_python.bundle([module]).items() if p not in boot}
+    else:
+        files = boot | {"steadychat/strings.json": strings}
+        files |= {} if extension is None else {"page_extension.py": extension}
+    return json.dumps(files).encode()
 
 
 @cache
 def _minified(tag: str, source: str) -> str:
     element = minify_html.minify(f"<{tag}>{source}</{tag}>", minify_css=True, minify_js=True)
     return element.removeprefix(f"<{tag}>").removesuffix(f"</{tag}>")
-
-
-@cache
-def _gzipped(content: bytes) -> bytes:
-    return gzip.compress(content)
 
 
 def _hash(content: bytes) -> str:

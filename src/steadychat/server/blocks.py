@@ -6,7 +6,6 @@ block, which folds into one line, and all sources share the last one.
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from itertools import groupby
@@ -15,10 +14,23 @@ from typing import Any, NamedTuple
 from markupsafe import Markup as Safe
 
 from steadychat.events import Json
-from steadychat.parts import FilePart, Part, ReasoningPart, SourcePart, TextPart, ToolPart
+from steadychat.parts import (
+    FilePart,
+    Part,
+    ReasoningPart,
+    SourcePart,
+    TextPart,
+    ToolPart,
+    waiting_calls,
+)
 
 INLINE_CHARACTERS = 400
 _CITATION = re.compile(r'<a data-cite="(\d+)">')
+# What Python calls printable though it draws nothing: joiners, fillers and variation selectors.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
 _LINKABLE = re.compile(r"(?i)https?://|/(?![/\\\s])")
 
 
@@ -33,6 +45,8 @@ class Value(NamedTuple):
 class Step(NamedTuple):
     number: int
     part: ToolPart
+    name: str
+    label: str
     values: list[Value]
 
 
@@ -41,13 +55,16 @@ def blocks(
 ) -> Iterator[str]:
     """`prose` gives the HTML for the text of the part with that number."""
     numbered = list(enumerate(parts))
+    paused = bool(waiting_calls([part for _, part in numbered]))
     sources = [part for _, part in numbered if isinstance(part, SourcePart)]
     others = [(number, part) for number, part in numbered if not isinstance(part, SourcePart)]
     for _, group in groupby(others, lambda pair: isinstance(pair[1], ToolPart) or pair):
         run = list(group)
         number, part = run[0]
         if isinstance(part, ToolPart):
-            yield fragments.steps([step(n, p) for n, p in run if isinstance(p, ToolPart)])
+            yield fragments.steps(
+                [step(n, p, paused=paused) for n, p in run if isinstance(p, ToolPart)]
+            )
         elif isinstance(part, TextPart):
             yield fragments.text(number, Safe(_cited(prose(number, part.text), sources)))
         elif isinstance(part, ReasoningPart):
@@ -60,17 +77,23 @@ def blocks(
         yield fragments.sources([(source, _LINKABLE.match(source.url)) for source in sources])
 
 
-def step(number: int, part: ToolPart, whole: bool = False) -> Step:
-    """Large values are left for the page to fetch, unless they are up for approval."""
+def step(number: int, part: ToolPart, whole: bool = False, paused: bool = False) -> Step:
+    """Large values are left for the page to fetch, unless they are up for approval.
+
+    In a `paused` reply, which waits for another answer, an approved step has not begun.
+    """
     waiting = part.state == "needs_approval"
+    asked = waiting or part.approved is not None
     values = []
     for name, value in ("input", part.input), ("output", part.output), ("error", part.error):
         if value is not None and value != {}:
             text = value if isinstance(value, str) else _pretty(value)
             abridged = not (whole or waiting) and len(text) > INLINE_CHARACTERS
             text = text[: INLINE_CHARACTERS // 2] + "…" if abridged else text
-            values.append(Value(name, _without_disguise(text) if waiting else text, abridged))
-    return Step(number, part, values)
+            exact = asked and name == "input"
+            values.append(Value(name, _without_disguise(text) if exact else text, abridged))
+    label = "approved" if paused and asked and part.state == "running" else part.state
+    return Step(number, part, _without_disguise(part.name), label, values)
 
 
 def _pretty(value: Json) -> str:
@@ -79,7 +102,7 @@ def _pretty(value: Json) -> str:
 
 def _without_disguise(text: str) -> str:
     """Spells out the characters that are invisible or that reorder others."""
-    hidden = {c for c in set(text) - {"\n", "\t"} if unicodedata.category(c) in ("Cc", "Cf")}
+    hidden = {c for c in set(text) - {"\n", "\t"} if not c.isprintable() or _BLANK.match(c)}
     return text.translate({ord(c): json.dumps(c).strip('"') for c in hidden})
 
 

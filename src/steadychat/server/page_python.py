@@ -6,7 +6,6 @@ Taking out the annotations also lets the source use `typing`, which MicroPython 
 import ast
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 from steadychat.server.web import PACKAGE
 
@@ -19,42 +18,34 @@ def bundle(modules: Iterable[str]) -> dict[str, str]:
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
-        path = _path(module)
-        name = path and path.relative_to(PACKAGE.parent).as_posix()
-        if path and name and name not in files:
-            files[name], imports = _stripped(path)
+        name = next((n for n in (module, f"{module}.__init__") if n in sources()), None)
+        if name and (path := name.replace(".", "/") + ".py") not in files:
+            files[path], imports = _stripped(name)
             waiting += [*imports, module.rpartition(".")[0]]
     return files
 
 
-def modules() -> list[str]:
-    """The name of every module under `browser`."""
-    paths = sorted((PACKAGE / "browser").rglob("[!_]*.py"))
-    return [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in paths]
-
-
-def _path(module: str) -> Path | None:
-    if not module.startswith("steadychat."):
-        return None
-    base = PACKAGE.parent.joinpath(*module.split("."))
-    # By exact name: on Windows and macOS the class `page.Page` would otherwise find `page.py`.
-    files = (base.with_suffix(".py"), base / "__init__.py") if module.islower() else ()
-    return next((path for path in files if path.is_file()), None)
+@cache
+def sources() -> dict[str, str]:
+    """The text of every module that a page may load, by name."""
+    paths = sorted([*(PACKAGE / "browser").rglob("*.py"), *(PACKAGE / "core").glob("*.py")])
+    names = (".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in paths)
+    return {name: path.read_text("utf-8") for name, path in zip(names, paths, strict=True)}
 
 
 @cache
-def _stripped(path: Path) -> tuple[str, list[str]]:
-    tree = _WithoutTypes().visit(ast.parse(path.read_text("utf-8")))
+def _stripped(name: str) -> tuple[str, list[str]]:
+    tree = _WithoutTypes().visit(ast.parse(sources()[name]))
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     used |= {str(n.value) for n in ast.walk(tree) if isinstance(n, ast.Constant)}  # For `__all__`.
     imports: list[str] = []
     for node in tree.body:
         if isinstance(node, ast.ImportFrom):
-            node.names = [name for name in node.names if (name.asname or name.name) in used]
+            node.names = [alias for alias in node.names if (alias.asname or alias.name) in used]
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
-            for name in node.names:
-                imports += [str(node.module), f"{node.module}.{name.name}"]
+            for alias in node.names:
+                imports += [str(node.module), f"{node.module}.{alias.name}"]
     tree.body = [n for n in tree.body if not isinstance(n, ast.ImportFrom) or n.names]
     return ast.unparse(ast.fix_missing_locations(tree)), imports
 

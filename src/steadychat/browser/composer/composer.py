@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import js
+
 from steadychat.browser.composer.outbox import Outbox
 from steadychat.browser.composer.picking import Picking
 from steadychat.browser.platform import controls, storage
@@ -35,6 +37,9 @@ class Composer:
         self._shown: object = None
         self._clicked = Timer(lambda: self._enable(self._send, self._stop))
         listen(self.field, "input", self._typed)
+        self.field.oninput = None  # The bridge kept the text in the history entry until now.
+        if js.history.state:
+            bridge.attempt(js.history, "replaceState", None, "")
         outbox.changed.connect(self._show)
         controls.on(
             {

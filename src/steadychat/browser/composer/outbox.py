@@ -45,7 +45,8 @@ class Outbox:
     def problem(self) -> str:
         """Why the last send did not happen, if it did not."""
         if self.sending.problem == REPLY_RUNNING:
-            return t("reply_running")
+            waiting = find('[data-streaming] [data-state="needs_approval"]')
+            return t("reply_waiting" if waiting else "reply_running")
         if self.sending.problem == UPLOADING:
             return t("sends_after_upload")
         return t("not_sent", self._cause) if self.sending.problem else ""

@@ -51,6 +51,8 @@ def _handle(event: Any, name: str | None, element: Any) -> None:
 
 
 def _clicked(event: Any) -> None:
+    if event.target.closest("article details:not([open]) > summary"):
+        act("unfold", event.target)
     target = event.target.closest("[data-action], [data-turn-id], article")
     if not target:
         return

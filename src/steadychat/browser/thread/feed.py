@@ -4,7 +4,7 @@ from typing import Any
 
 from steadychat.browser.platform import controls
 from steadychat.browser.platform.controls import PASS
-from steadychat.browser.platform.dom import document, find_all, focus, index_of
+from steadychat.browser.platform.dom import Timer, document, find_all, focus, index_of
 from steadychat.browser.thread.bubbles import id_of
 from steadychat.browser.thread.thread import Thread
 from steadychat.core import keys
@@ -16,6 +16,7 @@ FOCUSABLE = ':is(a[href], :enabled:not(fieldset, option), summary, [tabindex="0"
 class Feed:
     def __init__(self, thread: Thread) -> None:
         self._thread = thread
+        self._unfolded = Timer(self._follow_if_at_bottom)
         controls.on(
             {
                 keys.UP: lambda target: self._scroll(target, down=False),
@@ -25,6 +26,7 @@ class Feed:
                 "enter-message": self._enter,
                 "leave-message": self._leave,
                 "point-at-message": self._pointed,
+                "unfold": self._unfold,
                 "tab": lambda target: self._tab(target, 1),
                 "tab-back": lambda target: self._tab(target, -1),
             }
@@ -57,6 +59,16 @@ class Feed:
         """Someone who clicks in the text expects the arrows to go on scrolling by lines."""
         if bubble.isSameNode(document.activeElement):
             focus(self._thread.viewport)
+
+    def _unfold(self, _: object) -> None:
+        """Following would take the reader to the end of what they have opened to read."""
+        if self._thread.window.following:
+            self._thread.view.let_go()
+            self._unfolded.start(0)
+
+    def _follow_if_at_bottom(self) -> None:
+        self._thread.view.settle()
+        self._thread.view.push(down=True)
 
     def _tab(self, target: Any, step: int) -> str | None:
         """The browser would walk every bubble, and load more for ever. This visits one."""
