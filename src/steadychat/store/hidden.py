@@ -33,8 +33,8 @@ from steadychat.store.schema.files import holdings
 
 log = logging.getLogger("steadychat")
 
-BATCH_MESSAGES = 400
-BATCH_CHARACTERS = 200_000
+BATCH_MESSAGES = 250
+BATCH_CHARACTERS = 120_000
 DELETE_ROWS = 50
 DELETE_SECONDS = 0.03
 ABANDONED_AFTER = timedelta(hours=1)
