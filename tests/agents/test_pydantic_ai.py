@@ -74,3 +74,18 @@ def test_a_models_length_limit_offers_continue(talk_to):
 
     agent = Agent(TestModel(), capabilities=[Hooks(after_model_request=cut_short)])
     assert talk_to(from_pydantic_ai(agent)).ask("Go")["cut_off"]
+
+
+def test_a_result_that_is_not_json_is_converted_and_a_file_is_only_named(talk_to):
+    def stats():
+        return {"mean": float("nan"), "range": (float("-inf"), 1.5), "seen": {1}}
+
+    def plot():
+        return File("a.csv", b"x,y")
+
+    reply = talk_to(from_pydantic_ai(Agent(TestModel(), tools=[stats, plot]))).ask("Go.")
+    assert (reply["status"], len(of_type(reply, "file"))) == ("complete", 1)
+    assert [step["output"] for step in of_type(reply, "tool")] == [
+        {"mean": "NaN", "range": ["-Infinity", 1.5], "seen": [1]},
+        {"name": "a.csv", "size": 3},
+    ]

@@ -31,8 +31,19 @@ def unnamed_file(data: bytes, media_type: str, name: str | None = None) -> File:
 
 
 def plain(value: Any) -> Any:
-    """Any value as JSON's types."""
-    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
+    """Any value as JSON's types. NaN and the infinities become their names."""
+    try:
+        converted = to_jsonable_python(value, fallback=str, bytes_mode="base64")
+    except (ValueError, TypeError):  # It holds itself, say, or has a key that cannot be text.
+        return str(value)
+    return json.loads(json.dumps(converted), parse_constant=str)
+
+
+def without_data(value: Any) -> Any:
+    """A tool's result with each `File` only named, since that is shown as a part of its own."""
+    if isinstance(value, list | tuple):
+        return [without_data(item) for item in value]
+    return {"name": value.name, "size": len(value.data)} if isinstance(value, File) else value
 
 
 def as_answer(value: Any) -> str:

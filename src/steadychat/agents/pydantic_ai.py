@@ -130,7 +130,7 @@ class Events:
 
 
 def _call(part: m.BaseToolCallPart) -> ToolCall:
-    given = turns.arguments(part.args) if isinstance(part.args, str) else outputs.plain(part.args)
+    given = turns.arguments(part.args) if isinstance(part.args, str) else part.args
     return ToolCall(part.tool_call_id, part.tool_name, given or {})
 
 
@@ -142,7 +142,7 @@ def _result(part: m.BaseToolReturnPart, more: object) -> Iterator[Yield]:
     files = [item for item in contents + outputs.items(more) if isinstance(item, m.BinaryContent)]
     rest = [item for item in contents if not isinstance(item, m.BinaryContent)]
     output = part.content if len(rest) == len(contents) else rest
-    yield ToolResult(part.tool_call_id, outputs.plain(output))
+    yield ToolResult(part.tool_call_id, outputs.without_data(output))
     yield from (outputs.unnamed_file(file.data, file.media_type) for file in files)
     yield from outputs.shown(contents + outputs.items(part.metadata))
 

@@ -1,6 +1,7 @@
 """Holds a framework's events to the rules of a reply, where a step begins once and ends once.
 
 Frameworks announce a call again when they resume, and some models give every call the same id.
+Inputs and outputs become JSON here.
 """
 
 from collections.abc import AsyncGenerator, Callable, Iterator
@@ -9,7 +10,7 @@ from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from steadychat import Responder, Source, SourcePart, ToolCall, ToolPart, ToolResult, Turn
-from steadychat.agents.outputs import Citation, Yield
+from steadychat.agents.outputs import Citation, Yield, plain
 
 REPEAT = "--again-"
 
@@ -60,7 +61,8 @@ class _Steps:
         step = self._open.get(event.id)
         if isinstance(event, ToolResult):
             if step:
-                yield replace(event, id=self._open.pop(event.id).step_id)
+                del self._open[event.id]
+                yield replace(event, id=step.step_id, output=plain(event.output))
             return
         if step and not event.needs_approval:
             return
@@ -70,4 +72,4 @@ class _Steps:
             suffix = REPEAT + uuid4().hex[:6] if event.id in self._used else ""
             step = self._open[event.id] = _Open(event.id + suffix)
             self._used.add(step.step_id)
-        yield replace(event, id=step.step_id)
+        yield replace(event, id=step.step_id, input=plain(event.input))

@@ -55,7 +55,7 @@ async def read(turn: Turn, options: Mapping[str, Any]) -> Request:
 def arguments(text: str) -> Any:
     """A call's arguments, or their text where a model wrote something that is not JSON."""
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=str)
     except ValueError:
         return text
 

@@ -109,7 +109,7 @@ class Events:
             if block["type"] == "server_tool_call":
                 yield ToolCall(block["id"], block["name"], block.get("args", {}))
             elif block["type"] == "server_tool_result":
-                output = outputs.plain(block.get("output"))
+                output = block.get("output")
                 error = str(output) if block.get("status") == "error" else None
                 yield ToolResult(block["tool_call_id"], None if error else output, error)
 
@@ -125,7 +125,7 @@ def _result(message: m.ToolMessage) -> Iterator[Yield]:
         return
     files = list(_files(message.content_blocks))
     output = message.content if isinstance(message.content, list) and not files else message.text
-    output = turns.arguments(str(output)) if isinstance(output, str) else outputs.plain(output)
+    output = turns.arguments(str(output)) if isinstance(output, str) else output
     yield ToolResult(message.tool_call_id, output)
     yield from files
     yield from outputs.shown(message.artifact)
