@@ -6,6 +6,8 @@ import pytest
 
 from steadychat import OpenAIResponder
 from steadychat.replies.openai import waiting
+from steadychat.replies.openai.limits import STATED_LENGTH
+from steadychat.replies.openai.server import OVERFLOW
 from steadychat.replies.responder import Turn
 from tests.replies.mock_model import HANG, MockModel, delta, refuses, says, streams
 from tests.replies.test_openai import STOP, ask, run
@@ -65,3 +67,16 @@ def test_a_silent_server_gets_a_status_until_the_timeout(monkeypatch):
     chunks, error, _ = ask(streams(HANG), timeout=0.375)
     waited = "Waiting for the model server: 0 s of at most 0.375 s."
     assert ([chunk.text for chunk in chunks], "--timeout" in str(error)) == ([waited] * 2, True)
+
+
+@pytest.mark.parametrize(
+    ("said", "length"),
+    [
+        ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs`", ["4096"]),
+        ("`inputs` must have less than 1024 tokens. Given: 5000", ["1024"]),
+        ("Please reduce the length of the messages or completion.", []),
+    ],
+)
+def test_an_overflow_is_known_in_the_words_of_tgi_and_groq(said, length):
+    assert OVERFLOW.search(said)
+    assert STATED_LENGTH.findall(said) == length

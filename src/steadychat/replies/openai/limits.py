@@ -24,7 +24,7 @@ UNLOADED_LENGTH = 4096
 TOKEN = re.compile(r"[\u2e80-\ud7ff]{1,2}|\d{1,3}|[^\W\d\u2e80-\ud7ff]{1,12}|[^\w\s]+")
 STATED_LENGTH = re.compile(
     r"(?:n_ctx\W+|context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens allowed \(?"
-    r"|tokens > )(\d{3,})",
+    r"|tokens > |\+ `max_new_tokens` must be <= |`inputs` must have less than )(\d{3,})",
     re.I,
 )
 

@@ -24,7 +24,8 @@ ADDRESS = re.compile(
 # Servers share no error codes and send one fault under several statuses, so their words decide.
 OVERFLOW = re.compile(
     r"context.(length|size|window)|(prompt|input) is too long"
-    r"|maximum (number of tokens|prompt length)",
+    r"|maximum (number of tokens|prompt length)|\+ `max_new_tokens` must be <="
+    r"|`inputs` must have less than|reduce the length of the (messages|prompt)",
     re.I,
 )
 NO_CREDIT = re.compile(r"insufficient.(quota|balance|credits)", re.I)

@@ -1,6 +1,7 @@
 """Tells reasoning from answer when a model sends both as one text, as `<think>…</think>answer`.
 
-`<thinking>` and `<thought>` count too, but only with their openers.
+`<thinking>` and `<thought>` count too, but only with their openers. Case does not matter in
+those, and one block may follow another.
 Tags may straddle chunks. The opener is absent when the chat template supplied it, and the closer
 when the reply was cut off. An answer that only talks about the tags passes through untouched.
 """
@@ -27,15 +28,17 @@ class ThinkTags:
 
     def feed(self, text: str) -> Iterator[Chunk]:
         self._held += text
-        if self._state == "start":
-            self._start()
-        if self._state == "thinking":
-            yield from self._think()
-        if self._state == "unsure":
-            yield from self._watch_for_closer()
-        if self._state == "closed":
-            self._held = self._held.lstrip()
-            self._state = "answer" if self._held else "closed"
+        before = None
+        while before != (before := (self._state, len(self._held))):
+            if self._state == "start":
+                self._open_or("unsure")
+            elif self._state == "thinking":
+                yield from self._think()
+            elif self._state == "unsure":
+                yield from self._watch_for_closer()
+            elif self._state == "closed":
+                self._held = self._held.lstrip()
+                self._open_or("answer")
         if self._state == "answer":
             yield from self.flush()
 
@@ -43,22 +46,23 @@ class ThinkTags:
         if text := self._take(len(self._held)):
             yield Reasoning(text) if self._state == "thinking" else text
 
-    def _start(self) -> None:
+    def _open_or(self, otherwise: Literal["unsure", "answer"]) -> None:
         text = self._held.lstrip()
-        if opener := next(filter(text.startswith, CLOSERS), None):
-            self._state, self._held = "thinking", text.removeprefix(opener)
+        start = text[: max(map(len, CLOSERS))].lower()
+        if opener := next(filter(start.startswith, CLOSERS), None):
+            self._state, self._held = "thinking", text[len(opener) :]
             self._closer = CLOSERS[opener]
-        elif not any(opener.startswith(text) for opener in CLOSERS):
-            self._state = "unsure"
+        elif not any(opener.startswith(start) for opener in CLOSERS):
+            self._state = otherwise
 
     def _think(self) -> Iterator[Chunk]:
         tag = self._closer
-        closer = re.search(f"(?<!`){tag}", self._held)
+        closer = re.search(f"(?<!`){tag}", self._held, re.I)
         end = closer.start() if closer else min(self._partial(tag), self._partial("`" + tag))
         if text := self._take(end):
             yield Reasoning(text)
         if closer:
-            self._state, self._held = "closed", self._held.removeprefix(tag)
+            self._state, self._held = "closed", self._held[len(tag) :]
 
     def _watch_for_closer(self) -> Iterator[Chunk]:
         """Streams text as the answer until the first closer, which settles what it was."""
@@ -78,7 +82,7 @@ class ThinkTags:
         """Where the held text ends in the beginning of `tag`; its length if it does not."""
         size = len(self._held)
         starts = range(max(size - len(tag) + 1, 0), size)
-        return next((start for start in starts if tag.startswith(self._held[start:])), size)
+        return next((at for at in starts if tag.startswith(self._held[at:].lower())), size)
 
     def _take(self, count: int) -> str:
         text, self._held = self._held[:count], self._held[count:]
