@@ -20,6 +20,7 @@ from steadychat.events import (
 ToolState = Literal["running", "needs_approval", "denied", "done", "failed"]
 BLANK_LINE = "\n\n"
 UNFINISHED = "The reply ended before this step did."
+NEVER_RAN = "This call was approved but never ran: the reply ended first."
 
 
 class PartError(ValueError):
@@ -152,9 +153,18 @@ class Parts:
         self._given = len(self), event
         return self._add(event)
 
-    def ended(self) -> tuple[Part, ...]:
-        """The parts of a reply that is over, in which no step runs or waits."""
-        return tuple(map(ended, self))
+    def ended(self, unheard: Iterable[Event] = ()) -> tuple[Part, ...]:
+        """The parts of a reply that is over, in which no step runs or waits.
+
+        `unheard` has the reader's answers that the responder was never given.
+        """
+        never_ran = {each.id for each in unheard if isinstance(each, Approval) and each.approved}
+        return tuple(
+            replace(part, state="failed", approved=True, error=NEVER_RAN)
+            if isinstance(part, ToolPart) and part.id in never_ran
+            else ended(part)
+            for part in self
+        )
 
     def _add(self, part: Part) -> int:
         self._join()

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from steadychat.events import ToolCall, ToolResult
+from steadychat.parts import NEVER_RAN
 from steadychat.parts_json import encode
 from steadychat.replies import heartbeat
 from steadychat.store import history, interactions, running_replies, states
@@ -111,6 +112,27 @@ def test_stop_denies(api, session, model, ask):
     reply = api.reply(session)
     assert (reply["status"], steps(reply)) == ("stopped", ["denied"])
     assert (answer(api, session, True), len(model.turns)) == (409, 1)
+
+
+def test_an_approved_call_that_waited_for_another_says_that_it_never_ran(api, session, ask):
+    ask(session, ASK, OTHER)
+    answer(api, session, True)
+    api.done("/stop", session)
+    _, approved, other = api.reply(session)["parts"]
+    assert (approved["error"], other["state"]) == (NEVER_RAN, "denied")
+
+
+def test_a_program_finds_the_calls_that_wait(api, session, ask):
+    def listed():
+        return api.get("/approvals", params={"session_id": session}).json()
+
+    assert listed() == {"message_id": None, "items": []}
+    reply_id = ask(session, ASK, OTHER)
+    assert [call["id"] for call in listed()["items"]] == ["c", "d"]
+    assert "checkpoint" not in str(listed())
+    answer(api, session, True)
+    [call] = listed()["items"]
+    assert (listed()["message_id"], call["id"], call["input"]) == (reply_id, "d", {"to": "bob"})
 
 
 def test_a_new_question_is_refused_and_an_edit_above_denies(api, session, model, ask):

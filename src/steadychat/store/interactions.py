@@ -72,6 +72,12 @@ def answer(
     return reply_id, None
 
 
+def unanswered(conversation: OpenConversation, chunks: Iterable[StoredChunk]) -> list[ToolPart]:
+    """The calls among the running reply's `chunks` that wait for the reader."""
+    given = _answers(conversation, running_replies.running(conversation) or "")
+    return [call for call in waiting_calls(Parts(map(decode, chunks))) if call.id not in given]
+
+
 def needs_approval(chunks: Iterable[StoredChunk]) -> bool:
     steps = (chunk for chunk in chunks if chunk[0] in ("call", "result", "approval", "tool_part"))
     return bool(waiting_calls(Parts(map(decode, steps))))

@@ -177,7 +177,8 @@ def end(
     if reply is None or reply.id != reply_id:
         return None
     stored = chunks(conversation, reply_id) if whole is None else whole
-    ended, reason = parts(conversation, stored).ended(), reason or caveat(stored)
+    unheard = map(decode, reader_chunks(conversation, reply_id, "approval"))
+    ended, reason = parts(conversation, stored).ended(unheard), reason or caveat(stored)
     connection.execute(sa.delete(running_replies).where(running_replies.c.id == reply_id))
     if status == "complete" and not any(map(_is_an_answer, ended)):
         status, reason = "failed", "The model gave an empty answer."

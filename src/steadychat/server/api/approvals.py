@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
-from pydantic import StrictBool
+from pydantic import BaseModel, StrictBool
 
 from steadychat.parts import ToolPart
 from steadychat.parts_json import to_json
@@ -12,7 +12,7 @@ from steadychat.server import blocks
 from steadychat.server.api.messages import Running
 from steadychat.server.api.shapes import InSession
 from steadychat.server.visit import Visit
-from steadychat.store import interactions, workers
+from steadychat.store import interactions, running_replies, workers
 
 router = APIRouter()
 
@@ -23,10 +23,25 @@ class Answer(InSession):
     message_id: str | None = None
 
 
+class Waiting(BaseModel):
+    message_id: str | None
+    items: list[dict[str, Any]]
+
+
 class Saved(InSession):
     message_id: str
     part: int
     state: dict[str, Any]
+
+
+@router.get("/approvals")
+def waiting(visit: Visit, session_id: str) -> Waiting:
+    """The tool parts that wait for an answer. Each one's `id` is a `call_id`."""
+    with visit.reading(session_id) as conversation:
+        reply_id = running_replies.running(conversation)
+        saved = running_replies.chunks(conversation, reply_id) if reply_id else []
+        calls = interactions.unanswered(conversation, saved)
+    return Waiting(message_id=reply_id, items=[to_json(call) for call in calls])
 
 
 @router.post("/approvals")
