@@ -11,6 +11,7 @@ class DrivenPage:
     def __init__(self, driver):
         self.driver = driver
         self.mouse = Mouse(driver)
+        self.main_frame, self.parent_frame = self, None
 
     def evaluate(self, function, argument=None):
         return self.driver.execute_script(f"return ({function})(arguments[0])", argument)
@@ -19,8 +20,11 @@ class DrivenPage:
         return self.driver.find_element("css selector", selector)
 
     def locator(self, selector):
-        evaluate = lambda function: self.evaluate(function, self.find(selector))  # noqa: E731
-        return SimpleNamespace(first=SimpleNamespace(evaluate=evaluate))
+        def evaluate(function, argument=None):
+            script = f"return ({function})(...arguments)"
+            return self.driver.execute_script(script, self.find(selector), argument)
+
+        return SimpleNamespace(first=SimpleNamespace(evaluate=evaluate, page=self))
 
     def add_init_script(self, _):
         return nullcontext()  # These tests never reload.
