@@ -6,7 +6,7 @@ from steadychat.browser.composer.composer import Composer
 from steadychat.browser.composer.outbox import Outbox
 from steadychat.browser.features import Features
 from steadychat.browser.page import Page
-from steadychat.browser.panels import frame
+from steadychat.browser.panels import shell
 from steadychat.browser.panels.navigator import Navigator
 from steadychat.browser.platform import controls, phone, storage
 from steadychat.browser.platform.channel import Channel
@@ -31,7 +31,7 @@ def start(extension: Any) -> None:
     Copying(travel.reading)
     features = Features(page)
     navigator = None if state["embedded"] else Navigator(page)
-    frame.start(page)
+    shell.start(page)
     phone.adapt()
     if extension:
         extension.start(page)

@@ -97,7 +97,7 @@ class Draft:
             if edit.position > kept:
                 del self.edits[message_id]
                 if edit.changed:
-                    self._prepend(edit.text)
+                    self.prepend(edit.text)
 
     def attempting(self, attempt: Attempt) -> None:
         """The same question again keeps its `client_id`, in case only the answer was lost."""
@@ -136,7 +136,7 @@ class Draft:
         try:
             fields: Any = json.loads(record)
             earlier.text = fields["text"] + ""
-            earlier.files = [Attachment(*file) for file in fields.get("files", ())]
+            earlier.files = [Attachment(*file) for file in fields["files"]]
             for name, text in fields["edits"].items():
                 earlier.open_edit(name, 1, "")
                 earlier.edited(name, text + "")
@@ -149,9 +149,9 @@ class Draft:
         earlier.cut(kept=0)
         self.attempt, self.files = earlier.attempt, earlier.files + self.files
         if not self.text.startswith(earlier.text):  # Firefox refills the composer by itself.
-            self._prepend(earlier.text)
+            self.prepend(earlier.text)
 
-    def _prepend(self, text: str) -> None:
+    def prepend(self, text: str) -> None:
         self.text = text + "\n\n" + self.text if self.text else text
 
 

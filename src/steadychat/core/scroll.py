@@ -88,7 +88,7 @@ class Scroll:
             self._follow.scrolled_down(top, now.now, at_live_edge)
             self._followed_to = min(top, bottom - now.rounding)
         if top == 0 and self.gesture == GLIDE:
-            self.gesture = NO_GESTURE  # It has ended at the top, with text still under the lead.
+            self.gesture = NO_GESTURE  # It stopped at the top, so writing scrollTop is safe.
         return True
 
     def pushed(self, down: bool, at_live_edge: bool) -> None:

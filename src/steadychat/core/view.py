@@ -127,7 +127,7 @@ class View:
         self.moved.send()
 
     def end_glide(self) -> None:
-        """Pays back to scrollTop what the lead has taken."""
+        """Moves the corrections made during a touch glide from the top margin into scrollTop."""
         self.settle()
         self.scroll.ended(GLIDE)
         self._correct(self._surface.measure(), 0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 
 import js
@@ -10,9 +9,9 @@ import js
 from steadychat.browser.platform import api, storage
 from steadychat.browser.platform.channel import Channel
 from steadychat.browser.platform.dom import find, focus, listen, notify, state, t
-from steadychat.browser.platform.storage import ALL_TABS, DRAFT, THIS_TAB
+from steadychat.browser.platform.storage import DRAFT
 from steadychat.browser.thread.thread import Thread
-from steadychat.core.draft import Attachment, Attempt, Draft, share, shared_records
+from steadychat.core.draft import Attachment, Attempt, Draft
 from steadychat.core.events import Signal
 from steadychat.core.place import Place
 from steadychat.core.protocol import StateFrame
@@ -31,8 +30,7 @@ class Outbox:
         self.sending = Sending(self.draft, state["conversation"])
         self._thread, self._channel = thread, channel
         self._cause = ""
-        own = storage.read(DRAFT, api.SESSION, THIS_TAB)
-        self._saved = (shared_records(own or storage.read(DRAFT, api.SESSION)) or [""])[-1]
+        self._saved = storage.read_unsent(DRAFT, api.SESSION)
         if self._saved:
             self.draft.restore(self._saved, state["conversation"]["client_ids"])
         self.save()
@@ -53,10 +51,7 @@ class Outbox:
 
     def save(self) -> None:
         former, self._saved = self._saved, self.draft.record()
-        if former or self._saved:
-            shared = share(storage.read(DRAFT, api.SESSION), former, self._saved)
-            storage.write(DRAFT, api.SESSION, shared, ALL_TABS)
-            storage.write(DRAFT, api.SESSION, json.dumps([self._saved]), THIS_TAB)
+        storage.write_unsent(DRAFT, api.SESSION, former, self._saved)
 
     def send(self, typed: str, replaces: str | None = None) -> None:
         """New words, for the end of the conversation or in the place of an earlier question."""

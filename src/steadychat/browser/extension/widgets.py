@@ -77,7 +77,7 @@ class Widgets:
         self._page, self._functions = page, functions
         self._drawn: dict[str, Widget] = {}
         self._count = 0
-        self._listener = elements.shared_listener(self._heard)
+        self._listener = elements.shared_listener(self._dispatch)
         page.thread.pane.changed.connect(lambda _: self._look())
         page.channel.on("reply", lambda *_: self._look())
         self._look()
@@ -104,7 +104,7 @@ class Widgets:
 
         self._call(widget, draw, failed=lambda: element.replaceChildren(fallback))
 
-    def _heard(self, event: Any) -> None:
+    def _dispatch(self, event: Any) -> None:
         root = event.currentTarget.closest("[data-widget]")
         widget = root and self._drawn.get(root.getAttribute("data-own"))
         handler = widget and widget.handlers.find(event)

@@ -15,18 +15,7 @@ from steadychat.core import exporting
 
 def start(page: Page) -> None:
     controls.on({"print": _print})
-    if find("#manage"):  # An embedded page has none.
-        Manage()
-
-
-def _printable(session_id: str, ends: dict[str, int]) -> str:
-    query = "&".join([f"{name}={number}" for name, number in ends.items()])
-    return f"../manuscript/{session_id}" + (query and "?" + query)
-
-
-def _print(_: object) -> None:
-    """The chat page holds only a window of the conversation, so it is not what to print."""
-    js.location.assign(_printable(api.SESSION, {}))
+    Manage()
 
 
 class Manage(Dialog):

@@ -21,7 +21,7 @@ class Recalled(Dialog):
         controls.on({"open-recalled": self._open})
 
     def _open(self, button: Any) -> None:
-        self._reply_id = reply_id = id_of(button.closest("article"))
+        self._reply_id = reply_id = id_of(button)
 
         def answered(response: api.Response) -> None:
             if reply_id == self._reply_id and self.accepts(response):

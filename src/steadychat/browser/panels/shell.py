@@ -1,4 +1,4 @@
-"""The frame around the thread: the title, notices, and as much of the list as every page needs."""
+"""What surrounds the thread: the title, notices, and as much of the list as every page needs."""
 
 from __future__ import annotations
 
