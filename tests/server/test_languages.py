@@ -41,7 +41,6 @@ def test_the_browsers_best_language_is_chosen(accepted, chosen):
         ({}, 'lang="ar" dir="rtl"', translation("ar")["composer"]),
         ({"language": "de_AT"}, 'lang="de-AT" dir="ltr"', GERMAN["composer"]),
         ({"strings": {"language": "de"}}, 'lang="de" dir="ltr"', STRINGS["composer"]),
-        ({"strings": {"export_json": "Retired"}}, 'lang="ar"', translation("ar")["composer"]),
         ({"language": "de", "strings": {"composer": LOST}}, 'lang="de"', GERMAN[LOST]),
         ({"language": "he", "strings": {"composer": "הודעה"}}, 'lang="he" dir="rtl"', "הודעה"),
     ],
@@ -124,3 +123,10 @@ def test_messages_are_found_in_a_longer_text_and_the_rest_is_kept(text, said):
         "it is empty": "C",
     }
     assert Wording("en", messages).say(text).startswith(said)
+
+
+def test_a_released_name_still_labels_its_control(launch):
+    chat, api = launch(iter, strings={"export_json": "As data", "export_markdown": "As text"})
+    page = api.get(f"{api.address}/c/{chat.create().id}").text
+    assert ">As data</a>" in page
+    assert ">As text</a>" in page

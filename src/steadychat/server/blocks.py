@@ -74,7 +74,16 @@ def blocks(
         else:
             yield fragments.widget(number, part, _pretty(part.props))
     if sources:
-        yield fragments.sources([(source, _LINKABLE.match(source.url)) for source in sources])
+        yield fragments.sources(_listed(sources))
+
+
+def _listed(sources: list[SourcePart]) -> list[tuple[SourcePart, bool, list[int]]]:
+    """Each address once, with whether it can be a link and every number that cites it."""
+    numbers: dict[str, list[int]] = {}
+    for number, source in enumerate(sources, 1):
+        numbers.setdefault(source.url or source.title, []).append(number)
+    firsts = [(sources[each[0] - 1], each) for each in numbers.values()]
+    return [(source, bool(_LINKABLE.match(source.url)), each) for source, each in firsts]
 
 
 def step(number: int, part: ToolPart, whole: bool = False, paused: bool = False) -> Step:

@@ -19,14 +19,14 @@ STRINGS: dict[str, str] = {
     for name, text in tomllib.loads(path.read_text("utf-8")).items()
 }
 TRANSLATIONS = {path.stem: path for path in sorted((WEB / "translations").glob("*.toml"))}
-RETIRED = {
-    "context_no_gap",
-    "context_summary",
-    "context_verbatim",
-    "export_json",
-    "export_markdown",
+FORMER_NAMES = {
+    "context_no_gap": "context_whole",
+    "context_summary": "share_summary",
+    "context_verbatim": "share_recent",
+    "export_json": "format_json",
+    "export_markdown": "format_markdown",
 }
-"""Released programs may still replace these, to no effect."""
+"""A program may replace a string by the name that it was released with."""
 RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 
 MAX_SENTENCES = 6
@@ -81,7 +81,7 @@ class Wordings(dict[str, Wording]):
     """The languages that one `Chat` speaks, its default first."""
 
     def __init__(self, language: str | None, replaced: Mapping[str, str]) -> None:
-        replaced = {key: text for key, text in replaced.items() if key not in RETIRED}
+        replaced = {FORMER_NAMES.get(key, key): text for key, text in replaced.items()}
         _check(replaced)
         languages = ["en", *TRANSLATIONS]
         if language is not None:

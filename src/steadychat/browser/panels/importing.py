@@ -11,7 +11,7 @@ from pyscript.ffi import create_proxy
 from steadychat.browser.page import Page
 from steadychat.browser.panels.dialog import Dialog
 from steadychat.browser.platform import api, controls, storage
-from steadychat.browser.platform.dom import find, listen, t
+from steadychat.browser.platform.dom import as_list, find, listen, t
 from steadychat.core.importing import IDLE, Imports, last_report
 
 
@@ -49,8 +49,7 @@ class Importing(Dialog):
         self._draw()
 
     def _picked(self, _: object) -> None:
-        files = self._picker.files
-        self._files = [files.item(index) for index in range(files.length)]
+        self._files = as_list(self._picker.files)
         self._imports.start([file.name for file in self._files])
         self._send_next()
 

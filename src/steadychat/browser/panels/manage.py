@@ -18,6 +18,16 @@ def start(page: Page) -> None:
     Manage()
 
 
+def _printable(session_id: str, ends: dict[str, int]) -> str:
+    query = "&".join([f"{name}={number}" for name, number in ends.items()])
+    return f"../manuscript/{session_id}" + (query and "?" + query)
+
+
+def _print(_: object) -> None:
+    """The chat page holds only a window of the conversation, so it is not what to print."""
+    js.location.assign(_printable(api.SESSION, {}))
+
+
 class Manage(Dialog):
     def __init__(self) -> None:
         super().__init__("manage")
