@@ -1,7 +1,9 @@
 """Pinning and quoting a selection, notes, and the passages that a reply was given."""
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.e2e.conftest import PHONE
 from tests.e2e.tab import PARAGRAPH, rounds
 
 KEY = "Ines hid the brass key under the third stair."
@@ -59,3 +61,17 @@ def test_a_reply_leads_to_a_recalled_passage_deep_in_a_long_message(new_tab):
     tab.action("open-recalled").click()
     tab.page.locator("#recalled").get_by_role("link", name=KEY).click()
     expect(tab.viewport.get_by_text(KEY)).to_be_in_viewport()
+
+
+def test_recalls_icon_shares_the_footers_row_on_a_phone(new_tab):
+    small = {**PHONE, "viewport": {"width": 360, "height": 640}}
+    tab = story(new_tab, context_tokens=1500, device=small, on_feedback=print).open()
+    tab.composer.fill("Where is the key?")
+    tab.action("send").tap()
+    tab.responder.wait()
+    tab.say("Under the stair.")
+    tab.finish()
+    expect(tab.action("open-recalled")).to_be_visible()
+    assert tab.action("open-recalled").bounding_box()["y"] == pytest.approx(
+        tab.action("copy", tab.bubbles.last).bounding_box()["y"], abs=2
+    )

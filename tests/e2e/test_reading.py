@@ -247,3 +247,22 @@ def test_appearance_holds_the_line_scales_the_theme_and_is_in_the_first_paint(ne
     expect(tab.page.locator("html")).to_have_css("color-scheme", "dark")
     expect(tab.page.get_by_label("Mono")).to_be_checked()
     tab.page.unroute_all(behavior="ignoreErrors")
+
+
+def test_the_bar_of_matches_closes_on_back_from_a_hit_and_on_a_send(new_tab):
+    told = {"role": "assistant", "content": "Mirela."}
+    tab = new_tab([*rounds(2), told, *rounds(60)], device=PHONE).open()
+    page, bar = tab.page, tab.page.locator(".matches")
+    page.keyboard.press("Control+k")
+    page.get_by_role("searchbox").fill("mirela")
+    page.locator("#search a").first.tap()
+    page.wait_for_url("**q=mirela")
+    page.go_back()
+    expect(bar).to_have_count(0)
+    tab.expect_flags(live=True, following=True)
+    page.go_forward()
+    expect(page.locator("article mark")).to_be_in_viewport()
+    expect(bar).to_be_visible()
+    tab.composer.fill("Go on.")
+    tab.action("send").tap()
+    expect(bar).to_have_count(0)

@@ -60,9 +60,12 @@ def test_a_correction_outlives_recycling_and_moves_to_the_composer_when_cut(tab)
     expect(field).to_have_count(0)
     tab.action("latest").click()
     expect(field).to_have_value("Half done")
+    statuses = []
+    tab.page.on("response", lambda response: statuses.append(response.status))
     cut = {"session_id": tab.served.session_id, "message_id": tab.stored()[-2].id}
     tab.page.request.post(tab.served.url.split("/c/")[0] + "/api/v1/chat/truncate", data=cut)
     expect(tab.composer).to_have_value("Half done")
+    assert 404 not in statuses
 
 
 def test_a_long_reply_opens_at_the_line_being_read_and_closing_returns_there(reader):
@@ -220,3 +223,14 @@ def test_a_selection_is_corrected_where_it_is(reader):
     field = reader.page.locator("[data-corrector]")
     expect(field).to_be_focused()
     assert field.evaluate("f => f.selectionStart") == CHAPTER.index("Verse 66 ")
+
+
+def test_what_is_typed_after_a_thumb_is_the_comment(new_tab):
+    heard = []
+    tab = new_tab(rounds(1), on_feedback=heard.append).open()
+    tab.page.get_by_label("Bad reply").click()
+    expect(tab.page.get_by_placeholder("Add a comment")).to_be_focused()
+    tab.page.keyboard.type("Too short\n")
+    tab.page.get_by_role("button", name="Send comment").click()
+    until(lambda: len(heard) == 2, lambda: tab.page.wait_for_timeout(10), "the comment")
+    assert (heard[-1].rating, heard[-1].comment.strip()) == ("down", "Too short")

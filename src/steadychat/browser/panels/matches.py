@@ -23,6 +23,7 @@ from steadychat.browser.platform.dom import (
     from_template,
     index_of,
     keep_focus,
+    listen,
     notify,
     state,
     t,
@@ -32,6 +33,7 @@ from steadychat.browser.thread.address import Address
 from steadychat.browser.thread.bubbles import id_of
 from steadychat.core import place
 from steadychat.core.place import Place
+from steadychat.core.sending import POSTING, SEEKING
 
 MATCHES = "mark:not([data-continued])"
 
@@ -50,6 +52,9 @@ class Matches:
         self._pressed: Any = None
         """A jump takes the focus, but whoever steps with a key must be able to step again."""
         self._thread.landed.connect(self._landed)
+        self._sending = page.outbox.sending
+        page.outbox.changed.connect(self._close_on_send)
+        listen(js.window, "popstate", self._close_on_leaving)
         controls.on(
             {
                 "go-to-match": self._open,
@@ -122,6 +127,15 @@ class Matches:
         self._unmark()
         self._address.search = self._reading.match = None
         self._address.write()
+
+    def _close_on_send(self) -> None:
+        if self._bar.isConnected and self._sending.phase in (SEEKING, POSTING):
+            self._close()
+
+    def _close_on_leaving(self, _: object) -> None:
+        """Back has led to a place that is no match."""
+        if self._bar.isConnected and "q" not in place.parameters(js.location.search):
+            self._close()
 
     def _ask(self, message_id: str, step: int, then: Callable[[api.Response], object]) -> None:
         self._asked = asked = self._asked + 1

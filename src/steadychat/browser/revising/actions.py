@@ -110,7 +110,8 @@ class Actions:
         self._rated = message["id"], message["rating"]
         find("[role=alert]", self._comment).textContent = ""
         _show_beside(self._comment, button)
-        focus(find("[popovertarget]", self._comment))  # Not the field: no keyboard pops up.
+        on_touch = js.matchMedia("(pointer: coarse)").matches  # There, a keyboard would pop up.
+        focus(find("[popovertarget]" if on_touch else "textarea", self._comment))
 
     def _send_comment(self, form: Any) -> None:
         def answered(response: api.Response) -> None:

@@ -127,7 +127,8 @@ class Corrector:
 
         def answered(response: api.Response) -> None:
             correction, outbox = self._open.get(message_id), self._page.outbox
-            if correction and response.status == 404:
+            gone = not response.data["live"] if response.ok else response.status == 404
+            if correction and gone:
                 if correction.changed:
                     outbox.draft.typed(
                         "\n\n".join(filter(None, (correction.text, outbox.draft.text)))
@@ -136,7 +137,7 @@ class Corrector:
                     notify(t("correction_in_composer"))
                 self._close(message_id)
 
-        api.get("history", answered, around=message_id, limit=1, view="page")
+        api.get("history/has", answered, message_id=message_id)
 
     def _typed(self, event: Any) -> None:
         if event.target.matches("[data-corrector]"):

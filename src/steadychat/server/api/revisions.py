@@ -90,6 +90,17 @@ def former_texts(
         return corrections.listing(conversation, message_id, limit, before)
 
 
+@router.get("/history/has", include_in_schema=False)
+def has(visit: Visit, session_id: str, message_id: str) -> dict[str, bool]:
+    """A message that was cut is no error here, since a browser logs each 404."""
+    with visit.reading(session_id) as conversation:
+        try:
+            conversation.find(message_id)
+        except NotFound:
+            return {"live": False}
+    return {"live": True}
+
+
 @router.get("/history/changed", include_in_schema=False)
 def changed(
     visit: Visit,
