@@ -126,6 +126,7 @@ FRAGMENTS = [
     *["[", "]", "[a]", "](https://a.example)", "![", "[^1]", "[^n]", "\n[^n]: ", "\n[a]: "],
     *["https://b.example", "<https://c.example>", "，", "<br>", "<div>", "<!--", "</p>", "<"],
     *["\n```md\n", "\\begin{cases}", "\\end{cases}", "<sub>", "</sub>", "C:\\", "[1]", "\n10. "],
+    *["\n3 * 4", "\n+ 5", "\n- 2", ">=", "](x)", "[1, 2]", "(*)", "__init__"],
     *["![i](data:image/png;base64,", "AAAA", ")", "\na | b\n-|-\n", "www.a.example", "a@b.example"],
 ]
 """Bits of syntax that, strung together at random, meet in every way."""

@@ -45,6 +45,41 @@ $this->a = $b; $_GET['a'].$_POST['b']; $env:PATH;$PWD, $a[$i], $$var and $$other
 The $ sign and the $ key
 a[1], f(x)[2], m[0][1], [0] and [1234]
 <sub class="a">b</sub>, <sup>never closed and a </kbd>
+handlers[i](event), fns[0](5), f[x](y), a[i]() and [notes](notes.md "mine")
+COUNT(*) or COUNT(*)
+^.*foo.*$
+import a.*; import b.*;
+char *p; int* q;
+Node *a; Tree* b;
+f(char *a, int* b)
+rm *.txt and *.log; SELECT COUNT(*), SUM(*)
+f**k s**t
+f***ing s***ty, x**n + y**n
+2*w*h
+a*b + c*d
+SELECT t.*, u.* FROM t
+[a-z]*x[0-9]* and (a*)(b*)
+Use "*" or "*", '*' or '*'
+/* a */ and /* b */ or /*c*/
+ls *draft*.txt, *_test.go or tmp*
+*/5 * * * * and Accept: */*
+138****1234，139****5678 and 4111-****-****-1234
+长*宽*高，张**、李**
+__init__, __slots__, __post_init__, __FILE__, a.__custom__ and __custom__()
+_private and snake_case_
+_snake_case_ and self._a or b_
+_key or class_
+^_^ and ^_^, -_- or -_-
+D:\#1\[x]
+¯\_(ツ)_/¯ and ¯\_(ツ)_/¯
+Say \"hi\", match \.txt or a\/b, and end a row with \\ here
+c **= 2; d**=3
+int **a; char** c
+*.test.* and |a|*|b|*|c|
+(*^_^*) and *_*
+>= 5
+>50% agree
+>>> print(1)
 """.strip().split("\n")
 
 
@@ -66,6 +101,20 @@ def test_what_only_looks_like_syntax_shows_as_written(text):
         ),
         ("**C:\\Users\\me\\.ssh** and **D:\\a\\**", "strong", ["C:\\Users\\me\\.ssh", "D:\\a\\"]),
         ("用**`code`**和**(x)**来，**50%**的", "strong", ["code", "(x)", "50%"]),
+        (
+            "**重点**：这是**a**，**b** and **+**, (**.env**)",
+            "strong",
+            ["重点", "a", "b", "+", ".env"],
+        ),
+        (
+            "这是*强调*的 *Yes, sir.* (*a*) _b c_ ***d***",
+            "em",
+            ["强调", "Yes, sir.", "a", "b c", "d"],
+        ),
+        ('"*Hi*" *"so"* *use COUNT(*) here*', "em", ["Hi", '"so"', "use COUNT(*) here"]),
+        ("*one; two* and **_a_** _**b**_ *.NET*", "em", ["one; two", "a", "b", ".NET"]),
+        ("¯\\\\\\_(ツ)\\_/¯", "p", ["¯\\_(ツ)_/¯"]),
+        ("Sizes\n- 1\n- 2\n\n2024\n- 5 launches", "li", ["1", "2", "5 launches"]),
         ("H<sub>2</sub>O <SUB>*a*</SUB>", "sub", ["2", "a"]),
         ("<kbd>Ctrl</kbd>+<kbd>\\</kbd>", "kbd", ["Ctrl", "\\"]),
         ("<sup>\n1</sup>", "sup", ["1"]),
@@ -83,6 +132,26 @@ def test_what_only_looks_like_syntax_shows_as_written(text):
 )
 def test_real_syntax_still_counts(text, tag, marked):
     assert texts(render(text), tag) == marked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 * 4\n+ 5\n- 2\n= 15",
+        "12\n+ 2*3\n----\n18",
+        "So y = 2\n- x\n* (1 + 2)",
+        "ls \\\n-l",
+        "$90\n- $9 tax",
+    ],
+)
+def test_a_sum_or_command_over_several_lines_keeps_its_signs(text):
+    (paragraph,) = render(text).children
+    assert "".join(node.data or "\n" for node in paragraph.children) == text
+
+
+def test_a_list_of_plus_signs_differs_from_one_of_dashes():
+    lists = render("+ quick\n- dear").all("ul")
+    assert ["data-plus" in each.attributes for each in lists] == [True, False]
 
 
 MATHS = [
@@ -220,6 +289,12 @@ def test_a_number_in_brackets_is_a_citation_only_in_prose():
     root = render("So [1], it is.[2][13] 是[4] `[5]` $[6]$ [x [7]](/a) [8](/a) a[9]")
     cited = [(a.attributes, a.text) for a in root.all("a") if "href" not in a.attributes]
     assert cited == [({"data-cite": n}, f"[{n}]") for n in ("1", "2", "13", "4")]
+
+
+def test_each_number_in_a_list_or_range_is_a_citation():
+    root = render(text := "So [1, 2] and [3-5][6], 是[7，8] but a[1, 2], [0, 1] and [1,000]")
+    assert [a.attributes["data-cite"] for a in root.all("a")] == list("1235678")
+    assert root.text == text
 
 
 @pytest.mark.parametrize("written", ["- ![a](%s) z", "![a][1] z\n\n[1]: <%s>"])

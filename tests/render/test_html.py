@@ -69,7 +69,8 @@ def test_a_message_cannot_name_style_or_script_anything(text):
     "address", ["javascript:x", "a.md", "/\\a.example", "#top", "//a.example", "data:,x"]
 )
 def test_only_web_mail_and_own_addresses_become_links_or_images(address):
-    assert to_html(f"[a]({address}) ![b]({address})") == '<p dir="auto">a b</p>'
+    text = f"[a]({address}) ![b]({address})"
+    assert to_html(text) == f'<p dir="auto">{text}</p>'
 
 
 def test_a_link_opens_apart_from_the_page():

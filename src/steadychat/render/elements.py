@@ -11,6 +11,7 @@ from typing import cast
 
 from steadychat.render import leaves
 from steadychat.render.dialect import Definitions
+from steadychat.render.dialect.inline import LINKABLE
 from steadychat.render.dialect.masks import FORMULA_END, FORMULA_START, SHIELD, unmask
 from steadychat.render.direction import direction
 from steadychat.render.embedded import EmbeddedImages
@@ -28,8 +29,11 @@ _ALIGNMENTS = {"Left": ' align="left"', "Center": ' align="center"', "Right": ' 
 _MANY_EMPTY_CELLS = 8
 _NOT_PLAIN = re.compile(r"[\n\r\[@/\ufdd0-\ufdef]")
 _FORMULA = re.compile(f"{FORMULA_START}([^{FORMULA_START}{FORMULA_END}]*+){FORMULA_END}")
+_CITED = r"[1-9][0-9]{0,2}"
+_CITATION = re.compile(rf"(\[{_CITED}\]|{_CITED})")
 _IN_TEXT = re.compile(
-    rf"""(?P<citations> (?<![A-Za-z0-9_)\]]) (?:\[[1-9]\d{{0,2}}\])++ )
+    rf"""(?P<citations> (?<![A-Za-z0-9_)\]])
+            (?: \[ {_CITED} (?: \ ?[-–,，、]\ ? {_CITED} )*+ \] )++ )
       | \[\^(?P<note>[\w-]{{1,40}})\] (?P<colon>:(?=\ ))? | (?P<address>{leaves.BARE_ADDRESS})""",
     re.X,
 )
@@ -108,8 +112,9 @@ class Builder:
             elif note or self._in_link:
                 yield found[0]
             elif found["citations"]:
-                for number in found[0][1:-1].split("]["):
-                    yield Element("a", f' data-cite="{int(number)}"', [f"[{number}]"])
+                for index, part in enumerate(_CITATION.split(found[0])):
+                    number = part.strip("[]")
+                    yield Element("a", f' data-cite="{number}"', [part]) if index % 2 else part
             else:
                 yield from leaves.bare_address(found[0])
         yield text[done:]
@@ -129,6 +134,7 @@ class Builder:
             case "ul" | "ol":
                 start = f' start="{node.detail}"' if tag == "ol" and node.detail != 1 else ""
                 attributes = (self._direction(node) or usual_direction) + start
+                attributes += " data-plus" if node.has_plus_signs() else ""
                 return [Element(tag, attributes, list(self._items(node)))]
             case "hr":
                 return [Opaque("<hr>")]
@@ -209,7 +215,7 @@ class Builder:
         outer, self._in_link = self._in_link, True
         children = self._all(node.children)
         self._in_link = outer
-        if outer or not leaves.LINKABLE.match(address):
+        if outer or not LINKABLE.match(address):
             return children
         return [leaves.link(address, children or [address], self._written(node.detail["title"]))]
 

@@ -4,7 +4,7 @@ import re
 from html import escape
 from urllib.parse import quote
 
-from steadychat.render.dialect.inline import ADDRESS, trimmed
+from steadychat.render.dialect.inline import ADDRESS, LINKABLE, OWN_PATH, trimmed
 from steadychat.render.tree import Element, Node, Opaque
 
 _EMAIL = (
@@ -13,9 +13,7 @@ _EMAIL = (
 BARE_ADDRESS = f"{ADDRESS.pattern}|{_EMAIL}"
 """A verbose pattern."""
 
-_OWN_PATH = r"/(?![/\\])|\.\.?/"
-LINKABLE = re.compile(rf"https?://|mailto:|{_OWN_PATH}", re.I)
-_FETCHABLE = re.compile(rf"https?://(?:[^/?#]*@)?(?P<host>[^/?#]+)|{_OWN_PATH}", re.I)
+_FETCHABLE = re.compile(rf"https?://(?:[^/?#]*@)?(?P<host>[^/?#]+)|{OWN_PATH}", re.I)
 _EMBEDDED = re.compile(r"data:image/(?:png|jpe?g|gif|webp|avif|bmp)[;,]", re.I)
 # The page holds the buttons' words, in its own language, in hidden elements with these ids.
 _COPY = Opaque(

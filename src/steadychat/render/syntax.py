@@ -9,6 +9,7 @@ import pyromark
 
 from steadychat.render.dialect import prepare
 from steadychat.render.dialect.blocks import MAX_COLUMNS
+from steadychat.render.dialect.emphasis import literal_mark, plain_length
 from steadychat.render.dialect.masks import SHIELD
 
 MAX_DEPTH = 40
@@ -36,6 +37,7 @@ _TAGS = {
     "Image": "img",
 }
 _NESTING = {"blockquote", "ul", "ol", "em", "strong", "del", "img"}
+_MARK_WIDTHS = {"em": 1, "strong": 2}
 _PAIRED = ("sub", "sup", "kbd")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _INDENT = re.compile(rb"\s*+")
@@ -71,6 +73,10 @@ class Syntax:
         written = _ITEM_NUMBER.match(self.source, self.offset)
         return int(written[1]) if written else 0
 
+    def has_plus_signs(self) -> bool:
+        """Whether a list was written with them for bullets."""
+        return self.source.startswith(b"+", self._start())
+
     def _start(self) -> int:
         indent = _INDENT.match(self.source, self.offset)
         return indent.end() if indent else self.offset
@@ -90,6 +96,7 @@ def _tree(prepared: str) -> Syntax:
     stack, children = [root], root.children
     too_deep = cell_end = 0
     last_break = None
+    plain = plain_length(source)
     events: Iterator[Any] = pyromark.events_with_range(prepared, options=_OPTIONS, merge_text=True)
     for event, span in events:
         if event.__class__ is str:
@@ -99,7 +106,7 @@ def _tree(prepared: str) -> Syntax:
                 last_break = span["start"]
                 _add_text(children, "\n")
         elif "Text" in event:
-            if children:
+            if children and children[-1].__class__ is str:
                 _add_text(children, event["Text"])
             else:
                 children.append(event["Text"])
@@ -113,13 +120,15 @@ def _tree(prepared: str) -> Syntax:
             elif tag == "tr" and span["end"] - cell_end > 2:
                 children += _surplus_cells(source[cell_end : span["end"]].decode())
             children = stack[-1].children
+            if tag in _MARK_WIDTHS and span["end"] > plain:
+                _show_literal_marks(children, span["end"])
         elif "Start" in event:
             kind, detail = event["Start"], None
             if kind == "TableCell" and span["start"] == span["end"]:  # A wide table has many.
                 children.append(_EMPTY_CELL)
                 cell_end = next(events)[1]["end"]
                 continue
-            if isinstance(kind, dict):
+            if kind.__class__ is dict:
                 [(kind, detail)] = kind.items()
             tag = "ul" if kind == "List" and detail is None else _TAGS.get(kind, "p")
             if too_deep or (len(stack) > MAX_DEPTH and tag in _NESTING):
@@ -146,6 +155,20 @@ def _add_text(children: list[Syntax | str], text: str) -> None:
         children[-1] += text
     else:
         children.append(text)
+
+
+def _show_literal_marks(children: list[Syntax | str], end: int) -> None:
+    """If the last child only looks like emphasis, put what it holds between its marks instead."""
+    last = children[-1]
+    assert isinstance(last, Syntax)
+    if not (mark := literal_mark(last.source, last.offset, end, _MARK_WIDTHS[last.tag])):
+        return
+    children.pop()
+    for child in (mark, *last.children, mark):
+        if isinstance(child, str):
+            _add_text(children, child)
+        else:
+            children.append(child)
 
 
 def _surplus_cells(rest: str) -> Iterator[Syntax]:

@@ -5,8 +5,9 @@ syntax is masked, and unmasked in what it returns. Preparing adds and removes no
 
 | Module | Rules for |
 | --- | --- |
-| `blocks` | fences inside fences, lists indented too little, tables |
-| `inline` | code spans, paths, stars, tildes, underscores, HTML, bare addresses |
+| `blocks` | fences inside fences, lists indented too little, tables, sums, false quotes |
+| `inline` | code spans, paths, stars, tildes, HTML, links, bare addresses |
+| `emphasis` | which stars and underscores, though the parser paired them, are code |
 | `formulas` | which dollars and backslashes delimit maths |
 | `definitions` | which `[name]: …` lines define a link or a note |
 | `masks` | the characters that all of these use |

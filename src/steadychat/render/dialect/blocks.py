@@ -6,7 +6,7 @@ from functools import cache
 
 from steadychat.fences import fences
 from steadychat.render.dialect.inline import edits, prepare_prose
-from steadychat.render.dialect.masks import SHIELD, mask
+from steadychat.render.dialect.masks import SHIELD, mask, unmask
 
 MAX_COLUMNS = 64
 
@@ -17,6 +17,15 @@ _BLOCK_FORMULA = re.compile(r"\$\$|\\\[|\\begin")
 _LINE_START = re.compile(r"\n(?=.)")
 _TOO_MANY_COLUMNS = re.compile(rf"^[ \t>|]*+(?=(?:[ \t:-]++\|){{{MAX_COLUMNS + 1}}})", re.M)
 _HEAD_WITHOUT_BAR = re.compile(r"\n(?!\d+[.)] )(?=\w[^|\n]*+\|.*+\n:?-++:? *+\|)")
+# As in ">= 5", ">50%", ">_<" and Python's prompt.
+_NO_QUOTE = re.compile(rf"\n>(?==|\d++(?![.)]\s)|[_.]{mask('<')}|>> )")
+_WORDLESS = rf"(?:[\d ()+*/×÷^=.,%$€£-]|{mask('*')}|[A-Za-z](?![A-Za-z]))*+$"
+_TERM = rf"\n {{0,3}}[-+*] ++(?:[$€£].*+|(?=[\d(]|[a-z]\b){_WORDLESS})"
+_TERMS = re.compile(rf"{_TERM}(?:{_TERM})*+(?:\n[-=]++$)?", re.M)
+_FIRST_TERM = re.compile(
+    rf" {{0,3}}+(?![-+*] |\d+[.)] )(?=[\w($€£=-])(?:(?=.*\d){_WORDLESS}|.* [-+*/×÷=] [\d.]++$)"
+)
+_SIGN = re.compile(r"(?<=\n)( *+)(.)")
 
 
 def prepare(text: str) -> str:
@@ -60,7 +69,9 @@ def formulas(text: str, wanted: int) -> Iterator[tuple[int, int]]:
 
 
 def _prose(text: str) -> str:
-    text = prepare_prose(text)
+    text = _keep_signs(prepare_prose(text))
+    if ">" in text:
+        text = _NO_QUOTE.sub("\n" + mask(">"), "\n" + text)[1:]
     if "|" not in text:
         return text
     # Short rows are padded, so a very wide header would multiply the size of a message.
@@ -68,6 +79,18 @@ def _prose(text: str) -> str:
         text = _TOO_MANY_COLUMNS.sub(rf"\g<0>{SHIELD}", text)
     # Straight after a paragraph, the parser finds a table only if it starts with a bar.
     return _HEAD_WITHOUT_BAR.sub("\n|", text)
+
+
+def _keep_signs(text: str) -> str:
+    """Under a line of arithmetic, "+ 5" and "- 2" go on with the sum, and are no list."""
+
+    def kept(terms: re.Match[str]) -> str:
+        above = text[text.rfind("\n", 0, terms.start()) + 1 : terms.start()]
+        if not _FIRST_TERM.match(unmask(above)):
+            return terms[0]
+        return _SIGN.sub(lambda sign: sign[1] + mask(sign[2]), terms[0])
+
+    return _TERMS.sub(kept, text)
 
 
 def _nest_lists(text: str) -> str:

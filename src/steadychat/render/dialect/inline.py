@@ -20,11 +20,16 @@ ADDRESS = re.compile(
     re.X,
 )
 
+OWN_PATH = r"/(?![/\\])|\.\.?/"
+LINKABLE = re.compile(rf"https?://|mailto:|{OWN_PATH}", re.I)
+_TARGET = re.compile(rf"\]\(\s*+<?(?:{LINKABLE.pattern}|data:image/)", re.I)
+
 # Text up to the next sign. For speed, it takes in the plainest code, addresses and emphasis.
 _ORDINARY = re.compile(
-    r"""(?: [^`\\~$<\]:_*]++ | \](?!:) | :(?!//) | _(?!_) | `[^`|\n]++`(?!`)
+    r"""(?: [^`\\~$<\]:*]++ | \](?![:(]) | \](?=\(https://) | :(?!//) | `[^`|\n]++`(?!`)
           | ://[a-zA-Z0-9./?=&\#-]*+(?=[\s)])
-          | (?<![^\s\u4e00-\u9fff]) (?!\*\d) (?: \*\*\w[\w\ ]*+(?<=\w)\*\* | \*\w[\w\ ]*+(?<=\w)\* )
+          | (?<![^\s\u4e00-\u9fff]) (?!\*(?:\d|[宽寬]\*))
+            (?: \*\*\w[\w\ ]*+(?<=\w)\*\* | \*\w[\w\ ]*+(?<=\w)\* )
             (?=[^\W\d]|[\s.,，。])
           | (?<!\S)\*++ | \*++(?!\S) )*+""",
     re.X,
@@ -33,14 +38,23 @@ _RUN = re.compile(r"(.)\1*+")
 _BAR = re.compile(r"(?<!\\)\|")
 _REST_OF_PATH = re.compile(r"(?:\\[*$]?(?!\*)|[\\\w.-])++")
 _ESCAPES = re.compile(r"(?:\\[_*\\])++")
+# Nothing needs these escapes: \" and \/, a\.b, a lone \\, a shell's line ending, and a shrug's arm.
+_LITERAL_BACKSLASH = re.compile(
+    r"""\\["'/,;?@^{}] | (?<![\d\\])\\\. | (?<![^\s("'])\\\\(?![\\*_]) | (?<=\S\ )\\(?=\n)
+      | (?<=¯)\\_ | \\_(?=\([^()\n]{1,9}\)_/)""",
+    re.X,
+)
 _NON_SPACE = re.compile(r"\S{0,60}+")
 _PATH_EVIDENCE = re.compile(r"(?<![a-zA-Z])[A-Za-z]:\\|\\[^\W_]|[\w%~]\\\.[a-zA-Z]|(?<!\w)\.\.?\\")
 _DRIVE = re.compile(r"\b[A-Z]:(?:\\[\w ().-]++)++(?<=[\w)])\Z")
 _CJK = re.compile("[\u2e80-\ud7ff\uff00-\uffef]")
 _OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω²³%()\]]")
-# The star of 3米*4米, and those of src/**/*.py.
-_LITERAL_STARS = re.compile(r"(?<=\d[\u4e00-\u9fff])\*(?=\d)|(?<=/)(?:\*\*?(?=/)|\*(?=\.\w))")
-_DUNDER = re.compile(r"__(?:[a-z]+__(?=\.py|\(|/)|(?:init|main|name|file|dict|repr|pycache)__)")
+# The stars of 3米*4米, 长*宽, src/**/*.py, COUNT(*) and 138****1234.
+_LITERAL_STARS = re.compile(
+    r"""(?<=\d[\u4e00-\u9fff])\*(?=\d) | (?<=[长宽長寬])\*(?=[宽寬高])
+      | (?<=/)(?:\*\*?(?=/)|\*(?=\.\w)) | (?<=\()\*(?=\)) | (?<=\d)\*{4,}+(?=\d)""",
+    re.X,
+)
 _TAG = re.compile(r"<(?:br ?/?|/?(?:sub|sup|kbd))>(?P<last>(?=[ \t]*+(?:\n|\Z)))?", re.I)
 _AUTOLINK = re.compile(r"<(?:(?:https?://|mailto:)[^\s<>]++|[\w.+-]{1,64}@[\w.-]++)>")
 _BRACKETED_TARGET = re.compile(r"(?:(?<=\]\()|(?<=\]: ))<(?:\.{0,2}/|data:|https?://)[^<>\n]*+>")
@@ -93,13 +107,17 @@ def _backslash(text: str, start: int) -> Edit:
         return Edit(start + 1, mask("\\"))
     pair = text[start : start + 2]
     edit = _formula(text, start, pair)
-    if edit.reach:
+    if edit.text != pair:
         return edit
-    rest = _matched(_NON_SPACE, text, start)
-    word = _word_before(text, start) + rest
+    before = _word_before(text, start)
+    if edit.reach and not _PATH_EVIDENCE.search(before + "\\"):
+        return edit
+    word = before + _matched(_NON_SPACE, text, start)
     # Where every backslash is doubled, the writer has escaped them.
     is_path = _PATH_EVIDENCE.search(word.replace("\\\\", "/"))
     if not is_path and not _DRIVE.search(text, max(start - 100, 0), start):
+        if literal := _matched(_LITERAL_BACKSLASH, text, start):
+            return Edit(start + len(literal), mask(literal))
         escapes = _matched(_ESCAPES, text, start) or pair
         return Edit(start + len(escapes), escapes)
     path = _matched(_REST_OF_PATH, text, start)
@@ -153,12 +171,6 @@ def _beside_cjk(left: str, run: str, right: str) -> str:
     return SHIELD + run + SHIELD if _CJK.search(left + right) else run
 
 
-def _underscores(text: str, start: int) -> Edit:
-    """Python's `__init__` is not bold."""
-    name = _matched(_DUNDER, text, start)
-    return Edit(start + len(name), mask(name)) if name else Edit(start + 2, "__")
-
-
 def _angle(text: str, start: int) -> Edit:
     """HTML is text, but for a few harmless tags, and the Markdown around it still counts."""
     if tag := _TAG.match(text, start):  # Alone on a line, it would start a block of HTML.
@@ -167,7 +179,10 @@ def _angle(text: str, start: int) -> Edit:
     return Edit(start + len(kept), kept) if kept else Edit(start + 1, mask("<"))
 
 
-def _label(text: str, start: int) -> Edit:
+def _bracket(text: str, start: int) -> Edit:
+    """What would link to an address that we refuse, as `f[x](y)` would, is text."""
+    if text.startswith("](", start):
+        return Edit(start + 1, "]" if _TARGET.match(text, start) else "]" + SHIELD)
     defines = LINK_DEFINITION.match(text, text.rfind("\n", 0, start) + 1)
     return Edit(start + 2, "]:" if defines else "]" + mask(":"))
 
@@ -195,8 +210,7 @@ _RULES: dict[str, Callable[[str, int], Edit]] = {
     "\\": _backslash,
     "*": _stars,
     "~": _tildes,
-    "_": _underscores,
     "<": _angle,
-    "]": _label,
+    "]": _bracket,
     ":": _address,
 }

@@ -20,7 +20,8 @@ _UNFIT = re.compile("[\0\ud800-\udfff\ufdd0-\ufdef]")
 
 def clean(text: str) -> str:
     """Text with one kind of line ending, no stand-in, and only what survives an HTML parser."""
-    return _UNFIT.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() and "\0" not in text else _UNFIT.sub("\ufffd", text)
 
 
 def mask(text: str) -> str:
