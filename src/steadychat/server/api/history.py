@@ -14,14 +14,14 @@ from steadychat.store import history
 router = APIRouter()
 
 
-class Run(Paged[T], Generic[T]):
+class HistoryPage(Paged[T], Generic[T]):
     session_id: str
     older_cursor: str | None
     newer_cursor: str | None
     at_live_edge: bool
 
 
-def run(session_id: str, page: Slice[Any], items: object) -> dict[str, object]:
+def history_page(session_id: str, page: Slice[Any], items: object) -> dict[str, object]:
     return {
         "items": items,
         "session_id": session_id,
@@ -32,7 +32,7 @@ def run(session_id: str, page: Slice[Any], items: object) -> dict[str, object]:
     }
 
 
-@router.get("/history", response_model=Run[Item])
+@router.get("/history", response_model=HistoryPage[Item])
 def messages(
     visit: Visit,
     session_id: str,
@@ -54,10 +54,10 @@ def messages(
     markup = visit.markup
     if view:
         return markup.messages(page).response()
-    return run(session_id, page, [Item.of(message, markup) for message in page.items])
+    return history_page(session_id, page, [Item.of(message, markup) for message in page.items])
 
 
-@router.get("/history/turns", response_model=Run[history.Question])
+@router.get("/history/turns", response_model=HistoryPage[history.Question])
 def turns(
     visit: Visit,
     session_id: str,
@@ -72,4 +72,4 @@ def turns(
         page = history.questions(conversation, limit, before, after, question)
     if view:
         return visit.markup.questions(page).response()
-    return run(session_id, page, page.items)
+    return history_page(session_id, page, page.items)

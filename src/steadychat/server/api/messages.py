@@ -4,20 +4,19 @@ from collections.abc import Callable
 from typing import Annotated, TypeVar
 
 from fastapi import APIRouter
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from steadychat.model import Role
-from steadychat.server.api.shapes import InSession, Item, Shape
+from steadychat.server.api.shapes import InSession, Item, OfMessage, Shape, Text
 from steadychat.server.visit import Visit
 from steadychat.store import OpenConversation, cuts, running_replies, workers
-from steadychat.store.open_conversation import clean
 
 router = APIRouter()
 T = TypeVar("T")
 
 
 class Post(InSession):
-    content: Annotated[str, BeforeValidator(lambda v: clean(v) if isinstance(v, str) else v)]
+    content: Text
     role: Role = "user"
     client_id: Annotated[str, Field(max_length=200)] | None = None
     replaces: str | None = None
@@ -31,10 +30,6 @@ class Stop(InSession):
 
 class Continue(InSession):
     message_id: str | None = None
-
-
-class Truncate(InSession):
-    message_id: str
 
 
 class Restore(InSession):
@@ -95,7 +90,7 @@ async def go_on(visit: Visit, body: Continue) -> Running:
 
 
 @router.post("/truncate")
-async def truncate(visit: Visit, body: Truncate) -> Cut:
+async def truncate(visit: Visit, body: OfMessage) -> Cut:
     """Sets a message and all later ones aside."""
     return Cut(cut_id=await _interrupt(visit, body, lambda c: cuts.truncate(c, body.message_id)))
 

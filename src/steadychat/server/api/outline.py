@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from steadychat.server.api.history import Run, run
+from steadychat.server.api.history import HistoryPage, history_page
 from steadychat.server.api.shapes import Limit, View
 from steadychat.server.markup import Rows, page_data
 from steadychat.server.visit import Visit
@@ -11,7 +11,7 @@ from steadychat.store import outline
 router = APIRouter()
 
 
-@router.get("/outline", response_model=Run[outline.Entry])
+@router.get("/outline", response_model=HistoryPage[outline.Entry])
 def headings(
     visit: Visit,
     session_id: str,
@@ -31,4 +31,4 @@ def headings(
         )
         rows = {entry.id: str(visit.markup.fragments.heading(entry)) for entry in page.items}
         return Rows(data, rows).response()
-    return run(session_id, page, page.items)
+    return history_page(session_id, page, page.items)

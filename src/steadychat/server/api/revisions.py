@@ -7,12 +7,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 from starlette.background import BackgroundTasks
 from starlette.concurrency import run_in_threadpool
 
 from steadychat.model import ChatError, Conversation, Message, NotFound
-from steadychat.server.api.shapes import InSession, Item, Limit, Paged, View
+from steadychat.server.api.shapes import InSession, Item, Limit, OfMessage, Paged, Text, View
 from steadychat.server.visit import Visit
 from steadychat.store import (
     OpenConversation,
@@ -25,23 +25,15 @@ from steadychat.store import (
 )
 from steadychat.store.amendments import FormerText, Rating
 from steadychat.store.feedback import MAX_COMMENT_CHARACTERS, Feedback, OnFeedback
-from steadychat.store.open_conversation import clean
 
 log = logging.getLogger("steadychat")
 router = APIRouter()
-Text = Annotated[
-    str, BeforeValidator(lambda value: clean(value) if isinstance(value, str) else value)
-]
 
 
-class Change(InSession):
+class MessageChanges(InSession):
     content: Text | None = None
     base: Text | None = None
     left_out: bool | None = None
-
-
-class OfMessage(InSession):
-    message_id: str
 
 
 class Rate(OfMessage):
@@ -50,7 +42,7 @@ class Rate(OfMessage):
 
 
 @router.patch("/messages/{message_id}", response_model=Item)
-async def change(visit: Visit, message_id: str, body: Change, view: View = None) -> object:
+async def change(visit: Visit, message_id: str, body: MessageChanges, view: View = None) -> object:
     """Corrects a message in place, or marks a reply as `left_out` of the manuscript.
 
     Given the `base` text that the correction began from, changes made since are kept. If they

@@ -4,16 +4,20 @@ from datetime import datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from steadychat.model import Message, Outcome, Role
 from steadychat.parts_json import to_json
 from steadychat.server.markup import Markup
 from steadychat.server.settings import MAX_PAGE_SIZE
+from steadychat.store.open_conversation import clean
 
 T = TypeVar("T")
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
 Number = Annotated[int | None, Query(ge=0, le=1_000_000_000)]
+Text = Annotated[
+    str, BeforeValidator(lambda value: clean(value) if isinstance(value, str) else value)
+]
 View = Annotated[
     Literal["page"] | None,
     Query(include_in_schema=False, description="The page's own, leaner form; not for others."),
@@ -35,6 +39,10 @@ class Paged(Shape, Generic[T]):
 
 class InSession(Shape):
     session_id: str
+
+
+class OfMessage(InSession):
+    message_id: str
 
 
 class Item(Shape):
