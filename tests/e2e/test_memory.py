@@ -53,6 +53,17 @@ def test_notes_are_kept_when_the_dialog_closes_unsaved(new_tab):
     expect(tab.page.get_by_role("rowheader", name="Notes")).to_be_visible()
 
 
+def test_notes_are_kept_when_a_link_in_the_dialog_is_followed(new_tab):
+    tab = story(new_tab, context_tokens=1500).open()
+    tab.header_action("open-context")
+    tab.page.get_by_role("textbox", name="Notes").fill("Ines is nine.")
+    with tab.page.expect_event("load"):
+        tab.page.locator("#context a").first.click()
+    tab.ready()
+    tab.header_action("open-context")
+    expect(tab.page.get_by_role("textbox", name="Notes")).to_have_value("Ines is nine.")
+
+
 def test_a_reply_leads_to_a_recalled_passage_deep_in_a_long_message(new_tab):
     tab = story(new_tab, context_tokens=1500).open()
     tab.send("Where is the key?")

@@ -223,6 +223,8 @@ def test_a_selection_is_corrected_where_it_is(reader):
     field = reader.page.locator("[data-corrector]")
     expect(field).to_be_focused()
     assert field.evaluate("f => f.selectionStart") == CHAPTER.index("Verse 66 ")
+    reader.page.keyboard.type("Line")
+    expect(field).to_have_value(CHAPTER.replace("Verse 66 ", "Line 66 ", 1))
 
 
 def test_what_is_typed_after_a_thumb_is_the_comment(new_tab):

@@ -3,7 +3,12 @@
 It drives a catch-up one call at a time.
 """
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from typing import Any
+
+import js
 
 from steadychat.browser.page import Page
 from steadychat.browser.panels.dialog import Dialog
@@ -38,6 +43,7 @@ class Context(Dialog):
         self._catching_up = self._calling = False
         listen(self.element, "close", lambda _: self._closed())
         listen(self.element, "input", self._typed)
+        listen(self.element, "click", self._clicked, passive=False)
         controls.on(
             {
                 "open-context": lambda _: self.show(),
@@ -64,11 +70,27 @@ class Context(Dialog):
     def _closed(self) -> None:
         """A stray click closes a dialog, so what was typed is saved."""
         self._set(False)
-        for field in find_all("textarea", self._seen):
-            if _is_edited(field):
-                self._save(field.form)
+        for field in self._edited():
+            self._save(field.form)
 
-    def _save(self, form: Any) -> None:
+    def _edited(self) -> list[Any]:
+        return [field for field in find_all("textarea", self._seen) if _is_edited(field)]
+
+    def _clicked(self, event: Any) -> None:
+        link = event.target.closest("a[href]")
+        if link and self._edited() and not (event.ctrlKey or event.metaKey or event.shiftKey):
+            event.preventDefault()
+            self._save_and_go(link.href)
+
+    def _save_and_go(self, address: str) -> None:
+        """A link loads another page, and no "close" comes first."""
+        edited = self._edited()
+        if edited:
+            self._save(edited[0].form, lambda: self._save_and_go(address))
+        else:
+            js.location.assign(address)
+
+    def _save(self, form: Any, then: Callable[[], object] = lambda: None) -> None:
         field = find("textarea", form)
         name, text = field.name, bridge.value(field)
 
@@ -78,6 +100,8 @@ class Context(Dialog):
                 find("button", shown.form).hidden = True
                 focus(shown)
             self._changed(response)
+            if response.ok:
+                then()
 
         if name == "notes":
             api.request("PATCH", api.url("sessions/" + api.SESSION), saved, {"notes": text})

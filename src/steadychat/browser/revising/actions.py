@@ -37,7 +37,7 @@ class Actions:
         page.thread.view.moved.connect(self._scrolled)
         controls.on(
             {
-                "refresh-changed": refresher.heard,
+                "refresh-changed": refresher.on_amended,
                 "refresh-bubbles": lambda _: refresher.refresh_all(),
                 "more": self._toggle_menu,
                 "choose": self._choose,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import js
@@ -22,13 +21,12 @@ from steadychat.browser.platform.dom import (
     notify,
     t,
 )
-from steadychat.browser.platform.storage import ALL_TABS, CORRECTIONS, THIS_TAB
+from steadychat.browser.platform.storage import CORRECTIONS
 from steadychat.browser.revising.refresher import Refresher
 from steadychat.browser.revising.spots import put_caret, words_at
 from steadychat.browser.thread.bubbles import id_of
 from steadychat.core import corrections, keys
 from steadychat.core.corrections import ASKING, Correction
-from steadychat.core.draft import share, shared_records
 from steadychat.core.place import Place
 from steadychat.core.protocol import StateFrame
 
@@ -76,9 +74,11 @@ class Corrector:
             selected = selection.getRangeAt(0)
             bubble = selected.startContainer.parentElement.closest("[data-message-id]")
             if bubble:
-                self._begin(bubble, selected.startContainer, selected.startOffset)
+                self._begin(
+                    bubble, selected.startContainer, selected.startOffset, selected.toString()
+                )
 
-    def _begin(self, bubble: Any, node: Any, index: int) -> None:
+    def _begin(self, bubble: Any, node: Any, index: int, selected: str = "") -> None:
         """Opens the message's Markdown, which only the server has, at this spot of its HTML."""
         thread, message_id = self._thread, id_of(bubble)
         words, depth = words_at(bubble, node, max(index, 0))
@@ -100,15 +100,16 @@ class Corrector:
                 self._places[message_id] = place
                 thread.go(Place(message_id))
             field = find("textarea", self._editors[message_id])
-            put_caret(field, text, corrections.locate(words, text, int(depth * len(text))))
+            put_caret(
+                field, text, corrections.locate(words, text, int(depth * len(text))), selected
+            )
             thread.scroller.reveal(self._editors[message_id])
 
         api.get("history", answered, around=message_id, limit=1)
 
     def _resume(self, _: object) -> None:
         """After a reload: this tab's own record, or else the newest of any tab."""
-        own = storage.read(CORRECTIONS, api.SESSION, THIS_TAB)
-        self._saved = (shared_records(own or storage.read(CORRECTIONS, api.SESSION)) or [""])[-1]
+        self._saved = storage.read_unsent(CORRECTIONS, api.SESSION)
         self._open.update(corrections.restore(self._saved))
         self._update()
         for message_id, correction in self._open.items():
@@ -130,9 +131,7 @@ class Corrector:
             gone = not response.data["live"] if response.ok else response.status == 404
             if correction and gone:
                 if correction.changed:
-                    outbox.draft.typed(
-                        "\n\n".join(filter(None, (correction.text, outbox.draft.text)))
-                    )
+                    outbox.draft.prepend(correction.text)
                     outbox.update()
                     notify(t("correction_in_composer"))
                 self._close(message_id)
@@ -162,7 +161,7 @@ class Corrector:
         typed = correction.text
 
         def done() -> None:
-            if correction.saved(typed):
+            if correction.saved(typed) and self._open.get(message_id) is correction:
                 self._close(message_id)
                 announce(t("corrected"))
             self._update()
@@ -208,10 +207,7 @@ class Corrector:
 
     def _store(self) -> None:
         former, self._saved = self._saved, corrections.record(self._open)
-        if former or self._saved:
-            shared = share(storage.read(CORRECTIONS, api.SESSION), former, self._saved)
-            storage.write(CORRECTIONS, api.SESSION, shared, ALL_TABS)
-            storage.write(CORRECTIONS, api.SESSION, json.dumps([self._saved]), THIS_TAB)
+        storage.write_unsent(CORRECTIONS, api.SESSION, former, self._saved)
 
     def _show(self) -> None:
         for message_id in [name for name in self._editors if name not in self._open]:

@@ -26,16 +26,16 @@ WIDGET = "[data-widget]"
 class Refresher:
     def __init__(self, thread: Thread) -> None:
         self._thread = thread
-        self._shown = self._heard = state["conversation"]["amended"]
+        self._shown = self._latest = state["conversation"]["amended"]
         self._waiting: list[Callable[[], object]] = []
         self._asking = False
         self._overtaken: Request | None = None
         self._retry = Timer(self._ask)
         thread.pane.changed.connect(lambda _: self._ask())
 
-    def heard(self, number: int) -> None:
-        if number > self._heard:
-            self._heard = number
+    def on_amended(self, number: int) -> None:
+        if number > self._latest:
+            self._latest = number
             self.refresh()
 
     def refresh_all(self) -> None:
@@ -53,8 +53,8 @@ class Refresher:
         blocked = self._overtaken and self._overtaken is window.in_flight
         if blocked or self._asking or not self._waiting or not window.items:
             return
-        waiting, since, heard = self._waiting, self._shown, self._heard
-        self._waiting, self._shown, self._asking = [], heard, True
+        waiting, since, latest = self._waiting, self._shown, self._latest
+        self._waiting, self._shown, self._asking = [], latest, True
 
         def answered(response: api.Response) -> None:
             self._asking = False

@@ -44,13 +44,18 @@ def _length(parent: Any) -> int:
     return sum(len(part.textContent) for part in as_list(parent.children) if part.matches(".prose"))
 
 
-def put_caret(field: Any, text: str, at: int) -> None:
-    """With its line second from the top. No browser says where a textarea's lines are."""
+def put_caret(field: Any, text: str, at: int, selected: str) -> None:
+    """With its line second from the top. No browser says where a textarea's lines are.
+
+    The words that were `selected` are selected again, unless they have Markdown among them.
+    """
     field.value, field.style.height = "", "0"
     line = field.scrollHeight
     field.value = text[:at]
     caret, top = field.textLength, field.scrollHeight - 2 * line
+    field.value = selected if text[at:].startswith(selected) else ""
+    end = caret + field.textLength
     field.value, field.style.height = text, ""
-    field.setSelectionRange(caret, caret)
+    field.setSelectionRange(caret, end)
     focus(field)
     field.scrollTop = top
