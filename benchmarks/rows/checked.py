@@ -26,7 +26,7 @@ def served(name):
     """The Python peers stream no reply here, and take long to open: they get one screen."""
     if name in servers.FRAMEWORKS:
         with servers.framework(name) as server:
-            yield Target(server.address, timeout=120), ["desktop"]
+            yield Target(server.address, timeout=180), ["desktop"]
     else:
         with servers.pages({name}) as pages:
             yield Target(pages[name][0], send=ORDER), list(SCREENS)

@@ -45,7 +45,7 @@ def jumps(
     for number, motion in enumerate(motions(frames, everywhere=everywhere, most=most)):
         # Small slips add up for as long as the same text can have been in view.
         travel += motion.scrolled
-        left = (left or motion.scrolled < 0) and motion.slip <= limit
+        left = (left or "up" in frames[number]["input"]) and motion.slip <= limit
         while slips and abs(travel - slips[0][0]) > height(frames[number]):
             slips.popleft()
         if motion.line is None:

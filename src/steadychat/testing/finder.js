@@ -6,6 +6,7 @@ window.steadychatFinder ??= (() => {
   const ENTRIES = `textarea, input[type=text], input:not([type]),
     [contenteditable]:not([contenteditable=false])`;
   const NUMBERED = "[data-index], [data-item-index], [data-message-id]";
+  const NAMED = `${NUMBERED}, article, [class*=message i], [class*=msg i], [class*=bubble i]`;
   const MARK = "data-steadychat-scroller";
 
   const box = (element) => element.getBoundingClientRect();
@@ -65,8 +66,13 @@ window.steadychatFinder ??= (() => {
       const numbered = longest?.matches(NUMBERED);
       const placed = repeated.includes(longest) && style(longest).position === "absolute";
       const many = repeated.length >= 4 && sum(repeated, length) * 2 > sum(rows, length);
-      if (numbered || placed || (many && !prose)) return { path, prose: false };
-      if (repeated.includes(longest) || repeated.length >= 4) lists.push({ path, prose });
+      const named = (row) => row.matches(NAMED) && !PROSE.test(row.localName);
+      const group = longest && !named(longest) && alike(rowsOf(longest)).filter(named).length >= 4;
+      if (numbered || (!group && (placed || (many && !prose)))) return { path, prose: false };
+      // Two bare elements may be no more than a list and its "Loading…".
+      const few = repeated.includes(longest) &&
+        (longest.className || sum(repeated, length) - length(longest) > 60); // prettier-ignore
+      if (few || repeated.length >= 4) lists.push({ path, prose });
       if (prose && lists.length) break;
       path = [...path, longest];
     }
@@ -84,8 +90,10 @@ window.steadychatFinder ??= (() => {
     const after = [];
     for (const step of list.path.slice(1)) {
       const rows = level.flatMap(rowsOf);
-      const like = (row) => row.className === step.className && row.id === step.id;
-      level = rows.filter((row) => row === step || (row.localName === step.localName && like(row)));
+      // Elements with no class are all of a kind, so those must hold the same kinds too.
+      const inner = new Set(childrenOf(step).map(kindOf));
+      const holdsAlike = (row) => childrenOf(row).some((child) => inner.has(kindOf(child)));
+      level = rows.filter((row) => kindOf(row) === kindOf(step) && holdsAlike(row));
       const start = Math.min(...level.map((row) => box(row).bottom));
       const under = (row) => !level.includes(row) && box(row).top >= start - 1;
       if (following) after.push(...rows.filter(under));

@@ -59,7 +59,7 @@ def _panel(title: str, xs: list[float], values: list[float], top: int) -> str:
     return (
         f'<text x="{_LEFT}" y="{top - 8}" font-weight="bold">{title}</text>'
         f'<path d="M{_LEFT} {top}v{_PANEL}h{_WIDTH}" fill="none" stroke="#999"/>'
-        f'<text x="{_LEFT - 6}" y="{top + 8}" text-anchor="end">{low + span:.0f}</text>'
-        f'<text x="{_LEFT - 6}" y="{top + _PANEL}" text-anchor="end">{low:.0f}</text>'
+        f'<text x="{_LEFT - 6}" y="{top + 8}" text-anchor="end">{low + span:z.0f}</text>'
+        f'<text x="{_LEFT - 6}" y="{top + _PANEL}" text-anchor="end">{low:z.0f}</text>'
         f'<polyline points="{points}" fill="none" stroke="#1d4ed8" stroke-width="1.5"/>'
     )

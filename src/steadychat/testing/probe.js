@@ -77,7 +77,10 @@ window.steadychatProbe ??= (() => {
       if (node.nodeType === Node.ELEMENT_NODE) {
         const rect = box(node);
         if (rect.height && outside(rect, view)) continue;
-        if (/sticky|fixed/.test(getComputedStyle(node).position)) continue;
+        const { position, overflowY } = getComputedStyle(node);
+        if (/sticky|fixed/.test(position)) continue;
+        // A tall code block may scroll by itself, under the reader's pointer.
+        if (/auto|scroll/.test(overflowY) && node.scrollHeight > node.clientHeight + 1) continue;
         yield* visibleText(node, bubble, view);
       } else if (node.nodeType === Node.TEXT_NODE && /\S/.test(node.data) && shown(parent)) {
         range.selectNodeContents(node);

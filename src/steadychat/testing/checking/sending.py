@@ -100,7 +100,8 @@ def _submit(view: Watch, composer: ElementHandle) -> None:
     def press_button() -> None:
         frame = composer.owner_frame() or view.document
         named = frame.get_by_role("button", name=re.compile(r"\b(send|submit)\b", re.I))
-        if (buttons := named.filter(visible=True)).count():
+        buttons = named.or_(frame.locator("form button[type=submit]")).filter(visible=True)
+        if buttons.count():
             buttons.last.click()
 
     def press_enter() -> None:
