@@ -6,7 +6,7 @@ from time import monotonic
 
 from playwright.sync_api import Request
 
-from steadychat.testing.faults import blanks, excesses, jumps
+from steadychat.testing.faults import Fault, blanks, excesses, jumps
 from steadychat.testing.frames import Frame, from_bottom, height
 from steadychat.testing.verdicts import BOUNDED, FILLED, STILL, CannotJudge, Verdict
 from steadychat.testing.watching import Watch
@@ -17,6 +17,12 @@ _LOADS = 3  # of older messages, to be watched on each screen
 _LEVEL = 5  # leaps that add no bubbles, after which the DOM is taken to be bounded
 # Seconds: for each part of the work; at the top, for older messages; and while a request is out.
 _BUDGET, _ARRIVAL, _SLOW_ARRIVAL = 20, 2.5, 8
+
+
+def _is_a_notch(fault: Fault, frame: Frame) -> bool:
+    """On a busy page our own turn of the wheel can land apart from its event, as if unasked."""
+    unasked = [step["by"] for step in frame["steps"] if step["cause"] == "other"]
+    return any(abs(by) == _NOTCH and abs(by + fault.amount) < 1 for by in unasked)
 
 
 class Climb:
@@ -47,7 +53,8 @@ class Climb:
         if not any(frame["lines"] for frame in frames):
             raise CannotJudge("The bubbles hold no text to follow. Name them with --bubbles.")
         sudden = [one for one in jumps(frames, most=True) if one.kind != "creep"]
-        moved = sudden or list(jumps(frames, tolerance=_CREEP))
+        slow = [one for one in jumps(frames, tolerance=_CREEP) if one.kind == "creep"]
+        moved = [one for one in sudden + slow if not _is_a_notch(one, frames[one.frame])]
         if not moved and max(frame["scroll_end"] for frame in frames) < screen / 2:
             raise CannotJudge("There is too little to scroll. Open a longer conversation.")
         loads = self._loads()

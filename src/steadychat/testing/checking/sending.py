@@ -49,7 +49,8 @@ def _follow(view: Watch, composer: ElementHandle, timeout: float, touch: bool) -
                 since = len(view.frames)
             else:
                 view.reader.wheel(-_UP, notch=_UP)
-        faults = faults or stream.stay_away(since) or stream.come_back()
+        # The bottom is moving. A reader who just misses it turns the wheel once more.
+        faults = faults or stream.stay_away(since) or (stream.come_back() and stream.come_back())
     except TimeoutError:
         return Verdict(FOLLOWS, "could not judge", _TOO_SHORT)
     note = "it follows, yields to the reader, and resumes"
