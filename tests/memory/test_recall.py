@@ -57,6 +57,16 @@ def test_another_form_of_a_word_finds_it(store, fact, question):
     assert fact in recalled(store, [*FILLER[:10], fact, *FILLER], question)
 
 
+@pytest.mark.parametrize("name", ["chapter 2", "Chapter Two", "the Vestry chapter"])
+def test_a_passage_is_found_by_the_headings_above_it(store, name):
+    def chapter(n):
+        title, fact = ("Vestry", KEY) if n == 2 else ("Sea", f"Ines hid key {n}00.")
+        return f"# Chapter {n}: {title}\n\n{TIDE * 40}\n\n## Scene\n\n{TIDE * 40}{fact} {TIDE * 40}"
+
+    texts = [*map(chapter, range(1, 30)), *FILLER]
+    assert KEY in recalled(store, texts, f"Write the scene with the key Ines hid in {name}.", 4000)
+
+
 def test_an_answer_is_found_by_the_words_that_led_up_to_it(store):
     texts = [*FILLER[:10], "What is your dog called?", "Biscuit!", *FILLER]
     assert "Biscuit!" in recalled(store, texts, "Remind me of the dog's name.")

@@ -4,6 +4,7 @@ import pytest
 
 from steadychat.memory.budget import size_of_all
 from steadychat.store import errata
+from steadychat.store.following import followed
 from tests.memory.test_recall import FILLER, KEY
 
 STORY = ["Write.", f"It was **late**. {KEY}", *FILLER]
@@ -62,7 +63,10 @@ def test_a_pin_counts_only_while_its_text_is_in_the_conversation(writer, db):
     ann.correct(ann.ids[1], f"It was early. {KEY}")
     assert KEY in ann.ask("Well?")
     ann.correct(ann.ids[1], STORY[1].replace("brass", "iron"))
-    assert "brass" not in ann.ask("Well?")
+    assert KEY.replace("brass", "iron") in ann.ask("Well?")
+    ann.correct(ann.ids[1], "It was **late**.")
+    assert "key" not in ann.ask("Well?")
+    ann.correct(ann.ids[1], STORY[1].replace("brass", "iron"))
     ann.correct(ann.ids[1], STORY[1])
     assert ann.read("/pins")["items"] == [pin]
     cut = ann.do("/truncate", message_id=ann.ids[1])
@@ -94,12 +98,60 @@ def test_the_summary_follows_a_correction_with_no_call(writer, db):
     assert ann.read("/context")["summary"] == "The tide turns. A iron key is hidden."
 
 
-def test_a_name_that_was_mistyped_once_stays_in_the_rest_of_the_summary():
-    erratum = errata.between("Mara lit the lamp.", "Ines lit the lamp.", 4, lambda _: [])
-    assert errata.applied("Mara is a pilot. A lamp was lit by Mara.", [erratum]) == (
-        "Message 4 was corrected, and now says: Ines lit the lamp.\n"
-        "Mara is a pilot. A lamp was lit by […]."
-    )
+@pytest.mark.parametrize(
+    ("old", "new", "summarised"),
+    [
+        ("Mara lit the lamp.", "Ines lit the lamp.", "A lamp was lit by Mara."),
+        ("Mara is not the heir.", "Mara is the heir.", "Mara, not the heir, sails."),
+        ("Mara killed Corin.", "Corin killed Mara.", "Mara murdered Corin at sea."),
+        ("玛拉杀了科林。", "科林杀了玛拉。", "玛拉杀死了科林。"),
+    ],
+)
+def test_only_what_repeats_a_corrected_sentence_leaves_the_summary(old, new, summarised):
+    mended = errata.applied(f"Mara is a pilot. {summarised}", [errata.between(old, new)])
+    assert errata.split(mended) == ("Mara is a pilot.", [new])
+
+
+def test_corrections_are_quoted_outside_the_system_role_until_they_are_undone(writer, db):
+    ann = writer(STORY, db=db, summarise=Scribe(), recall=False)
+    catch_up(ann)
+    before = ann.read("/context")["summary"]
+    ann.correct(ann.ids[1], STORY[1].replace("brass", "iron"))
+    for n in range(2, 7):
+        ann.correct(ann.ids[n], f"{STORY[n]} Zork{n}.")
+    ann.ask("Well?")
+    system, quoted = (message["content"] for message in ann.turns[-1].messages[:2])
+    for word in ("iron", "Zork2", "Zork6"):
+        assert (word in system, word in quoted) == (False, True)
+    for n in range(1, 7):
+        ann.do(f"/messages/{ann.ids[n]}/undo")
+    assert ann.read("/context")["summary"] == before
+
+
+@pytest.mark.parametrize(
+    ("passage", "was", "now", "expected"),
+    [
+        ("The old ferry sank.", "sank", "capsized", "The old **ferry** capsized."),
+        ("The old ferry sank.", "The old **ferry** sank. ", "", ""),
+        ("Wren swam", "swam", "never swam", "Wren never swam"),
+        ("Wren", "Wren", "Corin", "Corin"),
+    ],
+)
+def test_a_pin_follows_a_correction(passage, was, now, expected):
+    old = "It rained. The old **ferry** sank. The crew fled. Wren swam home."
+    assert followed(passage, old, old.replace(was, now)) == expected
+
+
+def test_the_readers_summary_outlives_an_edit_but_for_what_it_says_of_the_cut_text(writer, db):
+    ann = writer(STORY, db=db, summarise=Scribe(), recall=False)
+    catch_up(ann)
+    last = ann.read("/context")["summarised"] - 1
+    ann.correct(ann.ids[last], "Zork stole a boat.")
+    body = {"session_id": ann.session, "summary": "Ines is nine. Zork is a thief."}
+    assert ann.api.put("/context/summary", json=body).json()["summary"] == body["summary"]
+    ann.do("/truncate", message_id=ann.ids[last])
+    prompt = ann.ask("Well?")
+    assert ("Ines is nine." in prompt, "Zork" in prompt, "brass" in prompt) == (True, False, False)
 
 
 def test_a_summary_of_text_that_is_corrected_during_the_call_is_dropped(writer):

@@ -11,13 +11,14 @@ from itertools import tee
 from steadychat.memory import reminders
 from steadychat.memory.budget import MAX_RECALL_SIZE, size_of_all
 from steadychat.memory.budget import Budget as Budget
-from steadychat.memory.prompt import ContextMessage, head, join_neighbours
+from steadychat.memory.prompt import ContextMessage, join_neighbours
 from steadychat.memory.recent import fitting, from_step, whole_from
 from steadychat.memory.reminders import Reminders
 from steadychat.memory.sent import Sent, value_size
 from steadychat.memory.steps import reply_messages
+from steadychat.memory.summary import fitted
 from steadychat.parts import Part
-from steadychat.store import OpenConversation, placed, summaries
+from steadychat.store import OpenConversation, errata, placed, summaries
 from steadychat.store.open_conversation import size_of
 from steadychat.store.summaries import Summary
 
@@ -55,6 +56,7 @@ class ModelContext:
         """Of each section that holds something, in order. For recall, the most that it may hold."""
         asked = self.question.size if self.question else 0
         sizes = {name: size_of_all([message]) for name, message in self._opening().items()}
+        sizes["summary"] = sizes.get("summary", 0) + sizes.pop("corrections", 0)
         sizes["recent"] = sum(message.size for message in self.recent) - asked
         sizes |= {"recalled": 0 if self.is_whole else self.recall_size, "question": asked}
         return {name: size for name, size in sizes.items() if size}
@@ -80,7 +82,7 @@ class ModelContext:
         return join_neighbours(turns + asked[:-1]) + asked[-1:]
 
     def _opening(self) -> dict[str, ContextMessage]:
-        pins, summary = self.reminders.pins, self.summary.text
+        pins, (summary, quotes) = self.reminders.pins, errata.split(self.summary.text)
         opening: dict[str, ContextMessage] = {
             "system_prompt": {"role": "system", "content": self.system_prompt},
             "notes": {"role": "system", "content": self.reminders.notes},
@@ -90,6 +92,7 @@ class ModelContext:
                 "role": "user" if pins else "system",
                 "content": summary and SUMMARY_HEADING + summary,
             },
+            "corrections": {"role": "user", "content": errata.joined("", quotes)},
         }
         return {name: message for name, message in opening.items() if message["content"]}
 
@@ -165,7 +168,7 @@ def _with_summary(
         summary = summaries.held(conversation, recent[0].placed.pk) or summary
     elif summary.end < recent[0].placed.start:  # It is a little behind, so the step must wait.
         recent = [message for message in fit if message.placed.end > summary.end]
-    return summary._replace(text=head(summary.text, size)), recent
+    return summary._replace(text=fitted(summary.text, size)), recent
 
 
 def _needed_next(newest_first: list[Sent], budget: Budget) -> int:

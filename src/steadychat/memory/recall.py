@@ -1,6 +1,7 @@
 """Passages from the rest of the conversation that bear on the question, and how they are quoted."""
 
 import itertools
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from steadychat.memory.context import ModelContext
 from steadychat.memory.prompt import Recalled, head
 from steadychat.store import OpenConversation, files
 from steadychat.store.open_conversation import clean, size_of
-from steadychat.store.recall import links, ranking, terms
+from steadychat.store.recall import headings, links, ranking, terms
 from steadychat.store.recall.links import Link
 from steadychat.store.recall.ranking import Found
 
@@ -24,6 +25,15 @@ BORROWED_WEIGHT = {0: 1, 1: 0.6, 2: 0.4}
 MIN_SHARE_OF_BEST = 0.05
 MAX_MISFITS = 8
 LINK_CHARACTERS = 600
+LABEL_WEIGHT, TITLE_WEIGHT, MAX_LABELS = 0.6, 0.15, 4
+"""Less than a word's, since every passage under a heading has its terms."""
+
+_INSTRUCTION = re.compile(
+    r"^\W*(?:(?:please|now|can you|could you),? )*(?:write|rewrite|draft|describe)\b"
+    r"(?: (?:me )?(?:the|an?) (?:\w+ )?(?:scene|chapter|passage|paragraph)\b(?! \d))?",
+    re.I,
+)
+"""It says what to do, and nothing of the subject."""
 
 
 class Quoted(NamedTuple):
@@ -90,14 +100,17 @@ def _weights(context: ModelContext) -> dict[str, float]:
     question = context.question.messages[-1]["content"] if context.question else ""
     if len(question) > 2 * QUESTION_CHARACTERS:
         question = f"{question[:QUESTION_CHARACTERS]} {question[-QUESTION_CHARACTERS:]}"
+    question = _INSTRUCTION.sub("", question)
     own = _weighed(question, MAX_TERMS)
+    named = dict.fromkeys(headings.title_words(question), TITLE_WEIGHT)
+    named |= dict.fromkeys(headings.labels(question)[:MAX_LABELS], LABEL_WEIGHT)
     exchange = context.recent[-3:-1] if context.question else context.recent[-2:]
     if not (share := BORROWED_WEIGHT.get(round(sum(own.values())))):
-        return own
+        return own | named
     ends = " ".join(message.text[-EXCHANGE_CHARACTERS:] for message in reversed(exchange))
     borrowed = _weighed(ends, MAX_BORROWED_TERMS)
     total = sum(borrowed.values())
-    return {term: weight * share / total for term, weight in borrowed.items()} | own
+    return {term: weight * share / total for term, weight in borrowed.items()} | own | named
 
 
 def _weighed(text: str, most: int) -> dict[str, float]:

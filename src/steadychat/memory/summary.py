@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from steadychat.memory.budget import Budget
 from steadychat.memory.prompt import ContextMessage, head
 from steadychat.memory.sent import Sent
-from steadychat.store import OpenConversation, placed, summaries
+from steadychat.store import OpenConversation, errata, placed, summaries
 from steadychat.store.placed import Placed
 from steadychat.store.summaries import Summary
 
@@ -32,9 +32,26 @@ class Batch:
     """How many the text up to `end` had had when it was read."""
 
 
+def fitted(summary: str, size: int) -> str:
+    """In `size` bytes. The latest corrections get a third of them, or what the summary leaves."""
+    if len(summary.encode()) <= size:
+        return summary
+    text, quotes = errata.split(summary)
+    left = max(size // 3, size - len(text.encode())) - len(errata.HEADING)
+    kept: list[str] = []
+    for quote in reversed(quotes):
+        if (cost := len((errata.QUOTE + quote).encode())) <= left:
+            kept, left = [quote, *kept], left - cost
+    return errata.joined(head(text, size - len(errata.joined(".", kept).encode()) + 1), kept)
+
+
 def next_batch(conversation: OpenConversation, budget: Budget) -> Batch:
     """For a conversation that its newest summary does not cover yet."""
-    so_far, lines, left = summaries.newest(conversation), [], budget.batch_size
+    so_far, lines = summaries.newest(conversation), []
+    # Corrections that overflow the summary's share may take half of the batch's.
+    extra = budget.batch_size // 2 if errata.split(so_far.text)[1] else 0
+    text = fitted(so_far.text, budget.summary_size + extra) or "(nothing yet)"
+    left = budget.batch_size - max(0, len(text.encode()) - budget.summary_size)
     for last in placed.forwards(conversation, so_far.seq):
         if last.end <= so_far.end:
             continue
@@ -49,7 +66,7 @@ def next_batch(conversation: OpenConversation, budget: Budget) -> Batch:
         end = last.end if unread <= left else min(last.end, reached)
         if (left := left - unread) <= 0:
             break
-    text, news = head(so_far.text, budget.summary_size) or "(nothing yet)", "\n\n".join(lines)
+    news = "\n\n".join(lines)
     prompt: list[ContextMessage] = [
         {"role": "system", "content": INSTRUCTION.format(words=budget.summary_size // 9)},
         {"role": "user", "content": f"Summary so far:\n{text}\n\nNew part:\n{news}"},

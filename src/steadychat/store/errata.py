@@ -1,71 +1,97 @@
 """How a summary follows a correction, with no model call.
 
-The words that the correction removed are blanked where the summary speaks of the same thing, and
-the new wording is put in front. The next ordinary call then works both into its text.
+A stored summary never changes. When it is read, its sentences that repeat one that was corrected
+away are left out, and the new sentences are quoted after it. The next ordinary call takes them in.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from steadychat.store.recall import terms
-from steadychat.store.search.words import UNSPACED
 
-BLANK = "[…]"
-NOTE = "Message {} was corrected, and now says: {}\n"
-NOTE_CHARACTERS = 200
-MAX_NOTES = 3
+HEADING = "\n\nCorrected since. These sentences now read:"
+QUOTE = "\n> "
 
-_SENTENCE = re.compile(r"(?<=[.!?])(?=\s)|(?<=[\n。！？।؟])")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}!-/:-@\[-`{{-~“”‘’«»—…、。，！？]+")
+_SENTENCE_END = re.compile(
+    r"""(?<=[.!?;])(?=\s)|(?<=[.!?]["'”’»)*_])(?=\s)|(?<=[。！？；।؟])|(?=\n)"""
+)
 
 
 class Erratum(NamedTuple):
-    """All but the note are lists of terms."""
+    """The sentences that a text lost, and those that it gained."""
 
     removed: list[str]
-    context: list[str]
-    """Of the sentences that were changed."""
+    added: list[str]
     extinct: list[str]
-    """Those of `removed` that the conversation no longer has anywhere."""
-    note: str
+    """The stems of removed words that the conversation no longer has anywhere."""
+
+    @property
+    def lost(self) -> set[str]:
+        return stems(" ".join(self.removed)) - stems(" ".join(self.added))
+
+    def then(self, later: "Erratum") -> "Erratum":
+        """Both as one. What was undone cancels out."""
+        return Erratum(
+            _but(self.removed, later.added) + _but(later.removed, self.added),
+            _but(self.added, later.removed) + _but(later.added, self.removed),
+            self.extinct + later.extinct,
+        )
 
 
-def between(
-    old: str, new: str, position: int, extinct_among: Callable[[set[str]], list[str]]
-) -> Erratum:
-    before, after = ([s.strip() for s in _SENTENCE.split(text)] for text in (old, new))
-    kept = set(before) & set(after)
-    was, now = (" ".join(s for s in each if s not in kept) for each in (before, after))
-    context = _terms(was)
-    removed = context - _terms(now)
-    wording = now if len(now) <= NOTE_CHARACTERS else now[:NOTE_CHARACTERS] + "…"
-    note = NOTE.format(position, wording) if now.strip() else ""
-    return Erratum(sorted(removed), sorted(context), extinct_among(removed), note)
+def between(old: str, new: str) -> Erratum:
+    before, after = sentences(old), sentences(new)
+    return Erratum(_but(before, after), _but(after, before), [])
 
 
-def applied(summary: str, errata: Sequence[Erratum]) -> str:
-    """`errata` are oldest first, so that a later one also mends the note of an earlier."""
-    for age, erratum in zip(range(len(errata), 0, -1), errata, strict=True):
-        summary = (erratum.note if age <= MAX_NOTES else "") + _blanked(summary, erratum)
-    return summary
+def applied(summary: str, errata: Collection[Erratum]) -> str:
+    """`errata` are one for each message, the latest last."""
+    if not any(erratum.removed or erratum.added for erratum in errata):
+        return summary
+    text, quotes = split(summary)
+    pieces = _SENTENCE_END.split(text)
+    for erratum in errata:
+        pieces, quotes = surviving(pieces, erratum), surviving(quotes, erratum)
+    return joined("".join(pieces).strip(), quotes + [s for e in errata for s in e.added])
 
 
-def _blanked(summary: str, erratum: Erratum) -> str:
-    removed, context, extinct = set(erratum.removed), set(erratum.context), set(erratum.extinct)
+def surviving(pieces: list[str], erratum: Erratum) -> list[str]:
+    """Those that repeat no removed sentence. Sharing a name with one is not repeating it."""
+    removed, lost = [stems(sentence) for sentence in erratum.removed], erratum.lost
+    extinct, verbatim = lost.intersection(erratum.extinct), set(erratum.removed)
 
-    def mended(sentence: str) -> str:
-        # A name that was mistyped once must not vanish from the rest of the summary.
-        shared = {word for word in terms.words_of(sentence) if context & set(terms.of_word(word))}
-        wrong = removed if len(shared) > 1 else extinct
-        return _WORD.sub(lambda word: BLANK if _stem(word[0]) in wrong else word[0], sentence)
+    def repeats(own: set[str], other: set[str]) -> bool:
+        if len(shared := own & other) < 2:
+            return bool(own) and own == other
+        return len(shared) * (3 if shared & lost else 2) >= min(len(own), len(other))
 
-    return "".join(map(mended, _SENTENCE.split(summary))) if removed else summary
+    def is_stale(piece: str) -> bool:
+        own = stems(piece)
+        return bool(piece.strip() in verbatim or own & extinct) or any(
+            repeats(own, other) for other in removed
+        )
+
+    return [piece for piece in pieces if not is_stale(piece)]
 
 
-def _stem(word: str) -> str:
-    return terms.of_text(word)[1:].partition(" ")[0]
+def split(summary: str) -> tuple[str, list[str]]:
+    """Its own text, and the sentences that are quoted after it."""
+    text, _, quotes = summary.partition(HEADING.lstrip())
+    return text.rstrip(), [quote.strip() for quote in quotes.split(QUOTE) if quote.strip()]
 
 
-def _terms(text: str) -> set[str]:
-    return set(terms.of_text(text).split())
+def joined(text: str, quotes: list[str]) -> str:
+    return (text + QUOTE.join([HEADING, *quotes])).lstrip() if quotes else text
+
+
+def sentences(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, _SENTENCE_END.split(text)))))
+
+
+def stems(text: str) -> set[str]:
+    return {forms[0] for forms in map(terms.of_word, terms.words_of(text)) if forms}
+
+
+def _but(these: list[str], those: Iterable[str]) -> list[str]:
+    unwanted = set(those)
+    return [sentence for sentence in these if sentence not in unwanted]

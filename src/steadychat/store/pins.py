@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from steadychat.images import without_image_data
 from steadychat.model import ChatError, NotFound, TooLarge
+from steadychat.store.following import followed
 from steadychat.store.open_conversation import OpenConversation, Row, clean, new_id
 from steadychat.store.recall.ranking import source_text
 from steadychat.store.schema import messages
 from steadychat.store.schema.memory import pins
+from steadychat.store.schema.revisions import former_texts
 from steadychat.store.search import words
 
 MAX_CHARACTERS = 50_000
@@ -77,13 +80,23 @@ def remove(conversation: OpenConversation, pin_id: str) -> None:
 
 
 def note_correction(conversation: OpenConversation, message: Row) -> None:
-    """Hides the pins whose text the message has lost, and shows those that an undo brings back."""
+    """Pins take the new wording. One whose passage is deleted is hidden until that comes back."""
     connection = conversation.connection
-    if rows := connection.execute(sa.select(pins).where(pins.c.message == message.pk)).all():
-        present = _pairs(source_text(conversation, message.pk, None))
-        for row in rows:
-            gone = len(_pairs(row.text) - present) > row.difference
-            connection.execute(sa.update(pins).where(pins.c.id == row.id).values(gone=gone))
+    if not (rows := connection.execute(sa.select(pins).where(pins.c.message == message.pk)).all()):
+        return
+    former = sa.select(former_texts.c.content).filter_by(message=message.pk)
+    latest = connection.execute(former.order_by(former_texts.c.pk.desc()).limit(1)).scalar_one()
+    old, new = without_image_data(latest), source_text(conversation, message.pk, None)
+    was, present = _pairs(old), _pairs(new)
+    for row in rows:
+        own = _pairs(row.text)
+        change: dict[str, object] = {"gone": len(own - present) > row.difference}
+        # Its words may all stand elsewhere in a long message, so those alone prove nothing.
+        is_touched = row.text not in new if row.text in old else own & was != own & present
+        if is_touched and not row.gone:
+            text = followed(row.text, old, new)[:MAX_CHARACTERS]
+            change = {"text": text, "difference": 0, "gone": False} if text else {"gone": True}
+        connection.execute(sa.update(pins).where(pins.c.id == row.id).values(change))
 
 
 def copy(source: OpenConversation, target: OpenConversation, pairs: list[tuple[Row, Row]]) -> None:

@@ -1,16 +1,24 @@
 """The steps of a conversation's rolling summary, as they read after any corrections."""
 
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from steadychat.images import without_image_data
+from steadychat.parts import content_of
 from steadychat.store import errata, placed
+from steadychat.store.errata import Erratum
 from steadychat.store.open_conversation import OpenConversation, Row, clean
-from steadychat.store.recall import index, terms
+from steadychat.store.recall import index
 from steadychat.store.schema import LIVE, messages, summaries
 from steadychat.store.schema.memory import errata as errata_table
 from steadychat.store.schema.memory import held_summaries
+
+CARRIED_BUDGETS = 3
+"""How far back the steps take on the reader's changes, in sizes of a prompt."""
+RARE = 50
+"""A word in more passages than this is taken to be no one message's own."""
 
 _END = summaries.c.cumulative_size
 _NEWEST_FIRST = _END.desc(), summaries.c.pk.desc()
@@ -34,7 +42,10 @@ def newest(conversation: OpenConversation) -> Summary:
 def reaching(conversation: OpenConversation, start: int) -> list[Summary]:
     """Those that reach the byte `start`, oldest first. If none does, the newest."""
     query = _select(conversation).where(start <= _END).order_by(_END)
-    return _read(conversation, query) or [newest(conversation)]
+    rows = list(conversation.connection.execute(query))
+    # One that was saved after a further step only stands in for it, once that is cut.
+    rows = [row for n, row in enumerate(rows) if all(row.pk < r.pk for r in rows[n + 1 :])]
+    return _mended(conversation, rows) or [newest(conversation)]
 
 
 def skipped(conversation: OpenConversation, summary: Summary) -> list[tuple[int, int]]:
@@ -72,37 +83,65 @@ def adopt(conversation: OpenConversation, position: int, text: str) -> None:
         save(conversation, last.pk, last.cumulative_size, text)
 
 
-def rewrite(conversation: OpenConversation, summary: Summary, text: str, reach: int) -> None:
-    """Puts the reader's text in a summary's place.
+def rewrite(conversation: OpenConversation, summary: Summary, text: str, prompt_size: int) -> None:
+    """Puts the reader's text in a summary's place. Later steps were made from the old, so they go.
 
-    Later steps were made from the old text, so they go. So do those up to `reach` bytes earlier,
-    which a shorter summary could otherwise bring back into use.
+    The steps just before it take on the reader's changes too, since an edit falls back to them.
     """
     connection, ours = conversation.connection, summaries.c.conversation == conversation.row.pk
-    old = connection.execute(sa.select(summaries).where(summaries.c.pk == summary.pk)).one()
-    last = _last_pk(conversation)
-    save(conversation, old.message, summary.end, text, old.skipped_from)
-    stale = (summary.end <= _END) | (
-        (summary.end - reach < _END) & summaries.c.skipped_from.is_(None)
-    )
-    connection.execute(sa.delete(summaries).where(ours, stale, summaries.c.pk <= last))
+    last, since = _last_pk(conversation), summary.end - CARRIED_BUDGETS * prompt_size
+    query = _select(conversation).add_columns(summaries.c.message, summaries.c.skipped_from)
+    near = query.where(since < _END, summary.end >= _END).order_by(*_NEWEST_FIRST)
+    own, *rows = connection.execute(near).all()
+    steps = [
+        (step, row.message, row.skipped_from)
+        for row, step in zip(rows, _mended(conversation, rows), strict=True)
+    ]
+    if since < 0:  # Before the first step, an empty one stands in.
+        first = next(placed.forwards(conversation, 1))
+        steps.append((Summary(end=1), first.pk, None))
+    save(conversation, own.message, summary.end, text, own.skipped_from)
+    change = errata.between(errata.split(summary.text)[0], errata.split(text)[0])
+    added, end, seq = change.added, summary.end, summary.seq
+    for step, message_pk, skipped_from in steps:
+        added = _not_about(conversation, added, range(step.end, end), seq)
+        kept, quotes = errata.split(errata.applied(step.text, [change._replace(added=[])]))
+        carried = errata.joined(" ".join([*added, kept]).strip(), quotes)
+        save(conversation, message_pk, step.end, carried, skipped_from)
+        end, seq = step.end, step.seq
+    connection.execute(sa.delete(summaries).where(ours, since < _END, summaries.c.pk <= last))
     release(conversation)
+
+
+def _not_about(
+    conversation: OpenConversation, sentences: list[str], place: range, last_seq: int
+) -> list[str]:
+    """Those that repeat nothing of the messages in these bytes, which end at `last_seq`."""
+    run = list(takewhile(lambda m: m.end > place.start, placed.walk(conversation, last_seq)))
+    if not run:
+        return sentences
+    text = "\n".join(without_image_data(content_of(message.parts)) for message in run)
+    asked = sorted(errata.stems(" ".join(sentences)))
+    found = index.holding(conversation.connection, conversation.row.pk, [[t] for t in asked], RARE)
+    theirs = [
+        stem
+        for stem, keys in zip(asked, found, strict=True)
+        if 0 < len(keys) < RARE and min(keys) >= index.first_key(run[-1].pk)
+    ]
+    return errata.surviving(sentences, Erratum(errata.sentences(text), [], theirs))
 
 
 def note_correction(conversation: OpenConversation, message: Row, old: str, new: str) -> None:
     """Call it once the index has the new text."""
-
-    def extinct_among(removed: set[str]) -> list[str]:
-        asked = sorted(removed & set(terms.of_text(newest(conversation).text).split()))
-        found = index.holding(conversation.connection, conversation.row.pk, [[t] for t in asked], 1)
-        return [term for term, keys in zip(asked, found, strict=True) if not keys]
-
-    old, new = without_image_data(old), without_image_data(new)
+    change = errata.between(without_image_data(old), without_image_data(new))
+    asked = sorted(change.lost & errata.stems(newest(conversation).text))
+    found = index.holding(conversation.connection, conversation.row.pk, [[t] for t in asked], 1)
+    extinct = [stem for stem, keys in zip(asked, found, strict=True) if not keys]
     row = {
         "conversation": conversation.row.pk,
         "message": message.pk,
         "last_summary": _last_pk(conversation),
-        "change": errata.between(old, new, message.position, extinct_among)._asdict(),
+        "change": change._replace(extinct=extinct)._asdict(),
     }
     conversation.connection.execute(sa.insert(errata_table), row)
 
@@ -117,7 +156,8 @@ def copy(source: OpenConversation, target: OpenConversation, pairs: list[tuple[R
     """Those that end in these messages, each given with its copy in `target`."""
     by_seq = {original.seq: (original, copied) for original, copied in pairs}
     query = _select(source).where(summaries.c.message.in_([original.pk for original, _ in pairs]))
-    rows = list(source.connection.execute(query.add_columns(summaries.c.skipped_from)))
+    query = query.add_columns(summaries.c.skipped_from).order_by(summaries.c.pk)
+    rows = list(source.connection.execute(query))
     for row, summary in zip(rows, _mended(source, rows), strict=True):
         original, copied = by_seq[summary.seq]
         end = copied.cumulative_size - (original.cumulative_size - summary.end)
@@ -161,7 +201,7 @@ def _select(conversation: OpenConversation) -> sa.Select[*tuple[Any, ...]]:
 
 def _errata(conversation: OpenConversation) -> sa.Select[*tuple[Any, ...]]:
     return (
-        sa.select(errata_table.c.last_summary, errata_table.c.change, placed.START)
+        sa.select(errata_table, placed.START)
         .select_from(errata_table.join(messages))
         .where(errata_table.c.conversation == conversation.row.pk, messages.c.cut == LIVE)
     )
@@ -179,7 +219,11 @@ def _mended(conversation: OpenConversation, rows: list[Row]) -> list[Summary]:
     later = conversation.connection.execute(query.order_by(errata_table.c.pk)).all()
 
     def text_of(summary: Summary) -> str:
-        due = (e for e in later if e.last_summary >= summary.pk and e.start < summary.end)
-        return errata.applied(summary.text, [errata.Erratum(**e.change) for e in due])
+        net: dict[int, Erratum] = {}
+        for row in later:
+            if row.last_summary >= summary.pk and row.start < summary.end:
+                so_far = net.pop(row.message, Erratum([], [], []))
+                net[row.message] = so_far.then(Erratum(**row.change))
+        return errata.applied(summary.text, net.values())
 
     return [summary._replace(text=text_of(summary)) for summary in found]

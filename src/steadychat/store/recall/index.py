@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from steadychat.store.recall import terms
+from steadychat.store.recall import headings, terms
 
 PASSAGE_BYTES = 450
 # A passage's key is its message's pk, its source (0, or an attachment's number) and its number.
@@ -101,8 +101,9 @@ def entries(
     conversation_pk: int, message_pk: int, text: str, source: int = 0, file: str | None = None
 ) -> Iterator[Entry]:
     spans, key = _spans(text), first_key(message_pk, source)
+    above = headings.over(text, spans)
     for number, (start, stop) in enumerate(spans):
-        held = terms.of_text(text[start:stop]).replace(" ", f" {conversation_pk}")
+        held = (terms.of_text(text[start:stop]) + above[number]).replace(" ", f" {conversation_pk}")
         yield Entry(key + number, message_pk, file, len(spans), start, stop, held)
 
 

@@ -78,6 +78,10 @@ def of_text(text: str) -> str:
     return "".join([*map(_OF_TOKEN.__getitem__, tokens), *map(_OF_PAIR.__getitem__, pairs)])
 
 
+def hashed(form: str) -> str:
+    return f"{zlib.crc32(form.encode()) % 10**8:08}"
+
+
 def _pairs(run: str) -> Iterator[str]:
     return map(operator.add, run, run[1:])
 
@@ -110,7 +114,7 @@ class _Remembered(dict[str, str]):
 
 
 def _hashed(word: str) -> str:
-    return "".join(f" {zlib.crc32(form.encode()) % 10**8:08}" for form in _forms(word))
+    return "".join(f" {hashed(form)}" for form in _forms(word))
 
 
 _OF_WORD = _Remembered(_hashed)
