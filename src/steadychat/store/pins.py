@@ -80,7 +80,10 @@ def remove(conversation: OpenConversation, pin_id: str) -> None:
 
 
 def note_correction(conversation: OpenConversation, message: Row) -> None:
-    """Pins take the new wording. One whose passage is deleted is hidden until that comes back."""
+    """Pins take the new wording. One whose passage is deleted is hidden until that comes back.
+
+    Call it once the former text is stored.
+    """
     connection = conversation.connection
     if not (rows := connection.execute(sa.select(pins).where(pins.c.message == message.pk)).all()):
         return

@@ -97,7 +97,8 @@ def rewrite(conversation: OpenConversation, summary: Summary, text: str, prompt_
         (step, row.message, row.skipped_from)
         for row, step in zip(rows, _mended(conversation, rows), strict=True)
     ]
-    if since < 0:  # Before the first step, an empty one stands in.
+    # Before the first step, an empty one stands in.
+    if since < 0 and all(row.cumulative_size > 1 for row in [own, *rows]):
         first = next(placed.forwards(conversation, 1))
         steps.append((Summary(end=1), first.pk, None))
     save(conversation, own.message, summary.end, text, own.skipped_from)
