@@ -91,7 +91,7 @@ def answer(rng: random.Random, number: int, size: int, shape: str = "prose") -> 
 
 
 def messages(count: int, shapes=("one paragraph",), size: int = 1):
-    """By default a sentence a message, so that a million of them fit in a small database."""
+    """By default a sentence a message, so that very many fit in a small database."""
     rng = random.Random(2)
     for number in range(1, count // 2 + 1):
         yield {"role": "user", "content": f"Q{number}: {' '.join(rng.choices(WORDS, k=6))}?"}

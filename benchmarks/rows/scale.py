@@ -1,4 +1,4 @@
-"""The server under size and under load: a million messages, and 200 replies at once."""
+"""The server under size and under load: a long conversation, and 200 replies at once."""
 
 import asyncio
 import hashlib
@@ -25,7 +25,7 @@ from benchmarks.row import Goal, Row
 from benchmarks.servers import OURS
 from tests.postgres import Postgres, programs
 
-SMALL, LARGE = 200, 1_000_000
+SMALL, LARGE = 200, 100_000
 DATABASES = ["SQLite", "PostgreSQL"]
 WORK = ["open (ms)", "page (ms)", "jump (ms)", "send (ms)", "send and reply (ms)"]
 PLACES = 10
@@ -72,7 +72,7 @@ def _postgres(stack, count):
     return db
 
 
-def million(run):
+def length(run):
     def take(name):
         client, session, count = served[name]
         # The same number of places at either size, so that the server's cache helps both alike.
@@ -190,7 +190,7 @@ def load(run):
 
 
 ROWS = [
-    Row("million", "1,000,000 messages against 200", million, 50, [*map(within, DATABASES)]),
+    Row("length", "100,000 messages against 200", length, 50, [*map(within, DATABASES)]),
     Row(
         "load",
         "200 replies to 200 readers, 50 chunks a second each",

@@ -4,13 +4,17 @@ import json
 import time
 
 from benchmarks import servers, workload
+from benchmarks.install import HERE
 from benchmarks.row import Goal, Row, lead
 from benchmarks.servers import LAID_OUT, OURS, PYODIDE, REACT, RUNTIMES
 from benchmarks.workload import LATEST, ROUNDS
+from steadychat import Widget
 from steadychat.testing import blanks, probe_script
 
 CPU, LONG, BLANK = "main-thread CPU (ms)", "tasks over 50 ms", "blank frames"
 JUMP, BACK, TOTAL = "jump (ms)", "back to latest (ms)", "in all (MB)"
+WITH_WIDGETS = " with a widget in each reply"
+PAGED = [OURS, OURS + WITH_WIDGETS, PYODIDE + WITH_WIDGETS]
 NOTCH, NOTCHES_A_SECOND = 400, 30
 
 
@@ -78,24 +82,31 @@ def memory(run):
     rounds = 5100
 
     def page_through(name):
-        with servers.product(db, runtime=RUNTIMES[name]) as server, run.tab() as tab:
-            tab.open(f"{server.address}/c/{session}", f"END-A{rounds}", python=True)
+        plain = name.removesuffix(WITH_WIDGETS)
+        settings = {"extension": str(HERE / "counter.py")} if plain != name else {}
+        with servers.product(db, runtime=RUNTIMES[plain], **settings) as server, run.tab() as tab:
+            tab.open(f"{server.address}/c/{sessions[plain != name]}", f"END-A{rounds}", python=True)
             for count in (200, 10_000):
                 wheel_back(tab, rounds - count // 2, notch=20_000, seconds=300)
                 tab.rest()
                 run.sample(f"{name}, after {count:,}", lambda _: tab.heaps())
         return {}
 
+    def with_widget(message):
+        parts = [Widget("counter", ["one", "two", "three"]), message["content"]]
+        return message if message["role"] == "user" else {"role": "assistant", "content": parts}
+
     with servers.scratch_db() as db:
-        [session] = servers.seed(db, workload.messages(2 * rounds, ["prose"], 2000))
-        run.interleave(run.chosen(RUNTIMES), page_through)
+        messages = list(workload.messages(2 * rounds, ["prose"], 2000))
+        sessions = servers.seed(db, messages, map(with_widget, messages))
+        run.interleave(run.chosen(PAGED), page_through)
 
 
 def flat(name):
     def figure(s):
         return s.median(f"{name}, after 10,000", TOTAL) / s.median(f"{name}, after 200", TOTAL)
 
-    return Goal(f"Within 1.1x of what it was after 200, {RUNTIMES[name]}", figure, "x", at_most=1.1)
+    return Goal(f"Within 1.1x of what it was after 200: {name}", figure, "x", at_most=1.1)
 
 
 ROWS = [
@@ -120,5 +131,5 @@ ROWS = [
             Goal("Back in under 100 ms", lambda s: s.median(OURS, BACK), " ms", at_most=100),
         ],
     ),
-    Row("memory", "Memory after paging through 10,000 messages", memory, 1, [*map(flat, RUNTIMES)]),
+    Row("memory", "Memory after paging through 10,000 messages", memory, 1, [*map(flat, PAGED)]),
 ]
