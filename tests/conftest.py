@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from steadychat.store import Store
 from steadychat.testing import find_chromium
-from tests.postgres import Postgres
+from tests.postgres import Postgres, memory_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,7 +23,7 @@ def private_folders(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with closing(Postgres()) as server:
+    with closing(Postgres(memory_folder())) as server:
         yield server
 
 
@@ -36,8 +36,10 @@ def backend(request):
 def db(backend, request, tmp_path):
     """The address of an empty database of each kind."""
     if backend == "sqlite":
-        return str(tmp_path / "chat.db")
-    return request.getfixturevalue("postgres").new_database()
+        yield str(tmp_path / "chat.db")
+    else:
+        with request.getfixturevalue("postgres").database() as address:
+            yield address
 
 
 @pytest.fixture

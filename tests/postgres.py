@@ -17,6 +17,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def memory_folder():
+    """A database is hundreds of files, and deleting those from a disk can take a second."""
+    shared = Path("/dev/shm")
+    return shared if shared.is_dir() and shutil.disk_usage(shared).free > 2**31 else None
+
+
 def programs():
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
     found = debian[-1] if debian else shutil.which("pg_ctl")
@@ -25,9 +31,9 @@ def programs():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, folder=None):
         self.port = free_port()
-        self.folder = tempfile.mkdtemp(prefix="steadychat-postgres-")
+        self.folder = tempfile.mkdtemp(prefix="steadychat-postgres-", dir=folder)
         self.numbers = itertools.count()
         self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
         if self.user:
@@ -48,6 +54,14 @@ class Postgres:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+    @contextmanager
+    def database(self):
+        db = self.new_database()
+        yield db
+        server, _, name = db.rpartition("/")
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
     @contextmanager
     def pgbouncer(self, db):

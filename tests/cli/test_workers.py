@@ -25,7 +25,7 @@ def test_workers_follow_and_stop_each_others_replies_and_outlive_one_another(sta
     api = server.connect_to(survivor)
     assert api.do("/messages", stopped, content="Q").status_code == 409
     api.done("/stop", stopped)
-    assert tabs[stopped].settles(2).finished
+    assert "One two" in tabs[stopped].settles(2).bubbles[-1].text
 
     doomed.kill()
     tabs[killed].settles(2)

@@ -61,7 +61,7 @@ class Browser:
         """Returns how far that moved."""
         self.lay_out()
         before, self.scroll_top = self.scroll_top, max(0, min(self.snap(top), self.maximum))
-        return self.scroll_top - before
+        return round(self.scroll_top - before, 6)
 
     # The surface
 

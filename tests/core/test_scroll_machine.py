@@ -121,9 +121,11 @@ class ScrollMachine(RuleBasedStateMachine):
         for share in (0.3, 1, 0.5, 0.02, 0.001, 0):
             self.browser.bounce = depth * share
             self.paint()
+            assert self.window.following or not self.meant_to_follow, "a bounce ended following"
         self.meant_to_follow = self.meant_to_follow or self.window.following
         if not self.window.following:
             self.look()
+        self.the_reader_rests()
 
     @rule()
     def the_reader_rests(self):

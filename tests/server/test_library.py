@@ -46,8 +46,10 @@ def test_a_mounted_chat_works_with_no_lifespan(launch, host, respond):
     session = page.url.path.removeprefix("/team/chat/c/")
     tab = api.tab(session)
     api.say(session)
-    assert tab.settles(2).bubbles[1].children[0].text.strip() == "Hello, local"
-    assert api.get(page.url.join(chat._services.assets.source)).status_code == 200
+    assert tab.settles(2).bubbles[1].children[-2].text.strip() == "Hello, local"
+    assert (
+        api.get(page.url.join(chat._services.assets.python["en"] + "boot.json")).status_code == 200
+    )
     assert api.get(f"{api.address}/health").json() == {"status": "ok"}
 
 
@@ -142,7 +144,10 @@ def test_writes_from_another_thread_and_another_process_are_seen_live(site, api,
     site.chat.append(session, "Near", user=user)
     tab.settles(1)
     subprocess.run([sys.executable, "-c", APPEND, site.db, session, user], check=True)
-    assert [bubble.children[0].text.strip() for bubble in tab.settles(2).bubbles] == ["Near", "Far"]
+    assert [bubble.children[-2].text.strip() for bubble in tab.settles(2).bubbles] == [
+        "Near",
+        "Far",
+    ]
 
 
 def test_the_teams_code_lists_reads_and_appends_as_one_user(site, api, user, seed):

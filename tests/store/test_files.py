@@ -16,7 +16,7 @@ AT_ONCE = files.CHUNK_BYTES * files.CHUNKS_AT_ONCE
 
 
 def new(store, owner="ann"):
-    return hidden.create_whole(store, owner, "", []).id
+    return hidden.create_whole(store, owner, "", lambda _: []).id
 
 
 def delete(store, session):

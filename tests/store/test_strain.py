@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
@@ -21,6 +22,8 @@ def test_writers_of_a_locked_file_share_one_wait_and_readers_have_none(tmp_path,
             write(store, session, "refused")
 
     def now():
+        if not threading.current_thread().name.startswith("writer"):
+            return time.monotonic()  # Another test's server is still running.
         if threading.get_ident() not in started:  # Each writer's first look at the clock.
             started.add(threading.get_ident())
             together.wait()
@@ -32,7 +35,7 @@ def test_writers_of_a_locked_file_share_one_wait_and_readers_have_none(tmp_path,
     with closing(Store(path)) as store, closing(sqlite3.connect(path)) as rival:
         session = seed(store, 1)
         rival.execute("BEGIN IMMEDIATE")
-        with monkeypatch.context() as patch, ThreadPoolExecutor(3) as pool:
+        with monkeypatch.context() as patch, ThreadPoolExecutor(3, "writer") as pool:
             patch.setattr(sqlite, "time", SimpleNamespace(monotonic=now, sleep=sleeps.append))
             list(pool.map(send, range(3)))
         assert len(sleeps) == sqlite.WAIT_SECONDS + 1  # On this clock, each sleep is a second.

@@ -82,7 +82,7 @@ class Scroll:
             return False  # Rounded afresh by a zoom.
         self.top = top
         if self._follow.following:
-            if top < self._followed_to - NOISE:
+            if max(0, now.top) < self._followed_to - NOISE:
                 self._follow.stop()
         elif change > 0:
             self._follow.scrolled_down(top, now.now, at_live_edge)
@@ -150,14 +150,17 @@ class Scroll:
             # New text fills any slack before it moves the view.
             offset = max(floor, min(offset, floor + (0 if gliding else self.slack)))
         missing = offset + now.height - now.content
-        self.slack = round(missing + 0.5) if missing > 1 else 0
+        # Rounded so that a follower is left nothing to scroll, and a reader is never clamped.
+        self.slack = 0 if missing <= 1 else int(missing) + (not following)
         self._wanted = offset
         if gliding and not following:
             self.lead = top - offset
             return None
         if abs(self.lead - max(0, -offset)) > now.rounding:
             self.lead = max(0, -offset)
-        if following:  # Aims past the end, since only the browser knows just where that is.
+        if (
+            following and not self.slack
+        ):  # Aims past the end, since only the browser knows just where that is.
             bouncing = now.top > self._bottom(now) + now.rounding
             return None if bouncing and not drift else self._bottom(now) + now.rounding
         return offset + self.lead if abs(offset + self.lead - top) > NOISE else None

@@ -77,6 +77,7 @@ class Channel:
         """An open socket would keep the page out of the back-forward cache."""
         self._drop()
         self._retry.cancel()
+        document.activeElement.blur()  # So would a text field with the focus, often, in Chromium.
         # Someone else may have signed in by the time that it is shown again.
         document.body.classList.toggle("unconfirmed", bool(state["user"] and event.persisted))
 
