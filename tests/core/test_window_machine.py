@@ -6,8 +6,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from steadychat.core.items import BOTTOM, ELSEWHERE, NEWER, OLDER, Change, Held, Item, Page
-from steadychat.core.window import CUT, CUTTING, Window
+from steadychat.core.items import BEYOND, BOTTOM, ELSEWHERE, NEWER, OLDER, Change, Held, Item, Page
+from steadychat.core.window import CUT, CUTTING, READY, Window
 
 PAGE, MAX = 3, 6
 GONE = "gone"
@@ -192,25 +192,26 @@ class WindowMachine(RuleBasedStateMachine):
         else:
             self.apply(self.window.latest(refresh=True))
 
-    @precondition(lambda self: len(self.dom) == MAX and self.window.newer_cursor)
+    @precondition(lambda self: len(self.stored) > 3 * MAX)
     @rule()
     def an_after_page_is_overtaken_by_recycling(self):
         """A selection has kept extra items, which go at rest while the next page is on its way."""
+        self.apply(self.window.jump(self.stored[1].id))
         self.drain()
-        if self.dom:
-            self.selected = self.dom[0]
-            self.the_reader_scrolls(0.99, select=False)
-            self.drain()
-        if self.dom:
-            self.the_reader_scrolls(0.99, select=False)
+        if self.dom and self.window.phase == READY:
+            self.the_reader_scrolls(0, select=True)
+            self.the_reader_pages_on_a_quick_network(0.99, pages=3, then_write=False)
             self.selected = None
-            self.the_reader_scrolls(0, select=False)
+            for to in (0, 0.99):
+                self.the_reader_scrolls(to, select=False)
             self.drain()
 
     # The page
 
     def held(self):
         near = (self.reading[0].position,) * 2 if self.reading else None
+        if near and self.reading == self.dom[-1:]:  # What is added there will be near too.
+            near = near[0], BEYOND
         return Held(near, (self.selected.position,) * 2 if self.selected in self.dom else None)
 
     def apply(self, change):
