@@ -74,9 +74,9 @@ def test_a_page_at_rest_asks_nothing_yet_hears_that_its_session_has_ended(
     served = steady_serve([], identify=lambda _: users[-1])
     page.clock.install()
     page.goto(served.url)
-    served.chat.append(served.session_id, "Live")
-    expect_last(ready(page), "Live")
-    page.wait_for_load_state("networkidle")
+    with ready(page).expect_response("**/sessions?*"):  # The list follows the message.
+        served.chat.append(served.session_id, "Live")
+    expect_last(page, "Live")
     page.on("request", lambda request: requests.append(request.url))
     page.clock.run_for(3_600_000)
     assert requests == []

@@ -176,6 +176,7 @@ def test_before_send_rewrites_or_keeps_a_draft_and_an_edit(extended):
     tab.page.locator("[data-editor]").fill("edited")
     tab.page.keyboard.press("Enter")
     expect(tab.streaming).to_be_visible()
+    tab.responder.wait()
     asked = [turn.messages[-1]["content"] for turn in tab.responder.turns]
     assert asked == ["QUIET", "EDITED"]
 
