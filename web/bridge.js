@@ -34,7 +34,7 @@ function deliver(callback, { markup, ...rest }, ...first) {
   callback(...first, JSON.stringify(rest), markup ?? {});
 }
 
-let files; // The interpreter's file system.
+let files;
 async function install(modules) {
   for (const [path, text] of Object.entries(await (await modules).json())) {
     files.mkdirTree(`${files.cwd()}/${path}`.replace(/[^/]*$/, ""));
@@ -55,7 +55,7 @@ const bridge = (globalThis.steadychat = {
     const held = { Touch, Mod: event.ctrlKey || event.metaKey, Alt: event.altKey, Shift: event.shiftKey };
     return `${event.keyCode} ${[...Object.keys(held).filter((name) => held[name]), event.key].join("+")}`;
   },
-  // A NUL would end the string on its way into MicroPython.
+  // A NUL would end a string in MicroPython.
   value: (field) => field.value.toWellFormed().replaceAll("\0", "\uFFFD"),
 
   parse(markup, name) {
@@ -171,6 +171,7 @@ async function boot() {
     new PerformanceObserver(go).observe({ type: "paint", buffered: true });
     setTimeout(go, 250); // A hidden page never paints.
   });
+  document.body.classList.add("painted");
   document.head.append(document.getElementById("preloads").content);
   const modules = fetch(state.python + "boot.json");
   const { hooks } = await import(state.pyscript);
