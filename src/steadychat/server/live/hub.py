@@ -16,7 +16,7 @@ log = logging.getLogger("steadychat")
 
 FRAME_SECONDS = 0.032
 # With many replies at once each gets fewer, larger frames, and requests still find the loop free.
-FRAMES_PER_SECOND = 3400
+FRAMES_PER_SECOND = 1000
 
 
 class Hub:
