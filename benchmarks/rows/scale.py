@@ -163,7 +163,15 @@ async def _crowd(client, sessions, reference):
 
 def load(run):
     words = re.compile(r"w[0-9a-f]{18}").findall
-    expected = set(words(workload.reply(ORDER["size"], ORDER["shape"])))
+    expected = words(workload.reply(ORDER["size"], ORDER["shape"]))
+
+    def lost(frames):
+        """Chunks that the stream skipped, or that the stored message at its end lacks.
+
+        That message replaces the bubble, so it may be the first to bring the last few chunks.
+        """
+        streamed, stored = set(words("".join(frames[:-1]))), set(words(frames[-1]))
+        return len(set(expected[: len(streamed)]) - streamed | set(expected) - stored)
 
     def take(_):
         with servers.scratch_db() as db:
@@ -176,10 +184,8 @@ def load(run):
                     crowd = pool.submit(asyncio.run, _crowd(client, sessions, reference))
                     received, waits, rates, seconds = crowd.result()
                 busy = (server.cpu() - before) / seconds
-        # A chunk must have come both as it streamed and in the stored message, which comes last.
-        seen = [set(words("".join(frames[:-1]))) & set(words(frames[-1])) for frames in received]
         return {
-            LOST: sum(len(expected - chunks) for chunks in seen),
+            LOST: sum(map(lost, received)),
             "history median (ms)": median(waits),
             P99: quantiles(waits, n=100, method="inclusive")[98],
             "updates a second": median(rates),
