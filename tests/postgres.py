@@ -13,8 +13,15 @@ import psycopg
 
 
 def free_port():
+    """A port that the system gives to nobody else while a server starts on it.
+
+    A connection closed from this end keeps it in TIME_WAIT for a minute. Servers can still bind it.
+    """
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+        return address[1]
 
 
 def memory_folder():
