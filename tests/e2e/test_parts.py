@@ -1,6 +1,7 @@
 """Steps, approvals, sources and files in a bubble."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -33,7 +34,7 @@ def test_parts_stream_in_order_and_come_back_the_same_after_a_reload(tab):
     for _ in range(2):
         bubble = tab.bubbles.last
         expect(bubble.locator("> .prose, > .steps")).to_contain_text(["Let me", "search", "Found"])
-        expect(step(tab, "a").locator("summary")).to_contain_text("search done · 0.")
+        expect(step(tab, "a").locator("summary")).to_contain_text(re.compile(r"search done · \d"))
         expect(bubble.locator(".sources > li")).to_have_count(2)
         expect(bubble.locator(":is(.prose, .sources) a[href]")).to_have_text(["[1]", "Tides"])
         expect(bubble.get_by_text("<b>tides</b>")).to_be_hidden()

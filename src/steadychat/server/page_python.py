@@ -4,12 +4,15 @@ Taking out the annotations also lets the source use `typing`, which MicroPython 
 """
 
 import ast
+import gc
+import threading
 from collections.abc import Iterable
 from functools import cache
 
 from steadychat.server.web import PACKAGE
 
 TYPING_BASES = {"Protocol", "TypedDict"}
+_parsing = threading.Lock()
 
 
 def bundle(modules: Iterable[str]) -> dict[str, str]:
@@ -33,9 +36,21 @@ def sources() -> dict[str, str]:
     return {name: path.read_text("utf-8") for name, path in zip(names, paths, strict=True)}
 
 
+def _parse(source: str) -> ast.Module:
+    """Python 3.11 raises SystemError if a collection lets another thread parse in mid-parse."""
+    with _parsing:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return ast.parse(source)
+        finally:
+            if collecting:
+                gc.enable()
+
+
 @cache
 def _stripped(name: str) -> tuple[str, list[str]]:
-    tree = _WithoutTypes().visit(ast.parse(sources()[name]))
+    tree = _WithoutTypes().visit(_parse(sources()[name]))
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     used |= {str(n.value) for n in ast.walk(tree) if isinstance(n, ast.Constant)}  # For `__all__`.
     imports: list[str] = []
