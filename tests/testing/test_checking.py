@@ -44,6 +44,12 @@ def test_a_good_page_passes_however_it_is_built(stranger):
     assert "grew above the reader" in verdicts[0].note
 
 
+def test_a_page_that_opens_on_a_running_reply_may_follow_it(stranger):
+    view, found, _ = stranger("replying", timeout=1)
+    assert "20 now" in found
+    assert outcomes(Climb(view).stillness()) == ["passed"] * 2
+
+
 @pytest.mark.parametrize(
     ("traits", "expected"),
     [("document&editable", ["passed", "passed"]), ("pulls&rewrites", ["pulled", "selection"])],

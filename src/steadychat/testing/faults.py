@@ -54,7 +54,8 @@ def jumps(
         if motion.slip:
             slips.append((travel, motion.slip))
         drift = sum(slip for _, slip in slips)
-        line = f"{motion.line['text']!r} in {_name(motion.line['key'])}"
+        key = motion.line["key"]
+        line = repr(motion.line["text"]) + (f" in {_name(key)}" if key else "")
         if motion.vanished:
             grown = frames[number]["scroll_end"] - frames[number - 1]["scroll_end"]
             what = f"{line} left the page while in view (the page's length changed {grown:+.0f} px)"

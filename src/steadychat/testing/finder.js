@@ -50,6 +50,9 @@ window.steadychatFinder ??= (() => {
     return tops.size > repeated.length / 2 && tops.size > 1 ? repeated : [];
   }
 
+  const named = (row) => row.matches(NAMED) && !PROSE.test(row.localName);
+  const holdsMessages = (row) => !named(row) && alike(rowsOf(row)).filter(named).length >= 4;
+
   // Goes down from the scroller, always into the row with most text, and gives the path to the
   // list of messages. A long message is a list too, of paragraphs, so those are the last resort.
   function findList(scroller) {
@@ -58,7 +61,10 @@ window.steadychatFinder ??= (() => {
       const rows = rowsOf(path.at(-1));
       const lengths = new Map(rows.map((row) => [row, textOf(row).length]));
       const length = (row) => lengths.get(row);
-      const [repeated, longest] = [alike(rows), best(rows, length)];
+      const repeated = alike(rows);
+      // A running reply that stands beside the list can be longer than the whole list.
+      const holders = repeated.length < 4 ? rows.filter(holdsMessages) : [];
+      const longest = best(holders.length ? holders : rows, length);
       const inner = longest && scrolls(longest) && rangeOf(longest) > rangeOf(scroller);
       if (inner && repeated.length < 4) break;
       const prose = rows.filter((row) => PROSE.test(row.localName)).length > rows.length / 2;
@@ -66,8 +72,7 @@ window.steadychatFinder ??= (() => {
       const numbered = longest?.matches(NUMBERED);
       const placed = repeated.includes(longest) && style(longest).position === "absolute";
       const many = repeated.length >= 4 && sum(repeated, length) * 2 > sum(rows, length);
-      const named = (row) => row.matches(NAMED) && !PROSE.test(row.localName);
-      const group = longest && !named(longest) && alike(rowsOf(longest)).filter(named).length >= 4;
+      const group = longest && holdsMessages(longest);
       if (numbered || (!group && (placed || (many && !prose)))) return { path, prose: false };
       // Two bare elements may be no more than a list and its "Loading…".
       const few = repeated.includes(longest) &&

@@ -10,6 +10,7 @@ function add(parent, css = "", text = "", tag = "div") {
 
 function bubble(n) {
   const row = add(new DocumentFragment(), "padding:8px;flex:none");
+  if (is("replying")) row.className = "message";
   const inside = is("shadow") ? row.attachShadow({ mode: "open" }) : row;
   add(inside, "", n % 2 ? "Assistant" : "You");
   for (let part = 0; part <= (n * 7) % 5; part++)
@@ -43,6 +44,15 @@ function chat({ scroller, list, composer, events }) {
   let [oldest, loading, following] = [1000, false, true];
   const prepend = (count) => Array.from({ length: count }, () => list[first](bubble(--oldest)));
   prepend(is("short") ? 2 : 20);
+  if (is("replying")) {
+    const reply = add(list.parentNode, "", "A reply, longer than the list. ".repeat(200));
+    requestAnimationFrame(function write() {
+      if (following) requestAnimationFrame(write);
+      add(reply, "margin:0", `Part ${reply.children.length} of the reply.`, "p");
+      if (following) scroller.scrollTop = range();
+    });
+    events.addEventListener("wheel", () => (following = false));
+  }
   scroller.scrollTop = range();
 
   function loadOlder() {

@@ -98,6 +98,8 @@ class Climb:
     def _prove_it_scrolls(self) -> None:
         since = len(self._view.frames)
         with self._view.moving(rest=False):  # Until the reader leaves, it may follow a stream.
+            for frame in self._view.frames:
+                frame["may_move"] = True
             self._read(-3 * _NOTCH)
         if sum(self._view.scrolls[since:]) < 0:
             return
