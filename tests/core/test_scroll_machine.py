@@ -128,6 +128,11 @@ class ScrollMachine(RuleBasedStateMachine):
         self.the_reader_rests()
 
     @rule()
+    def the_wheel_is_heard_before_it_scrolls_up(self):
+        self.view.push(down=False)
+        self.look()
+
+    @rule()
     def the_reader_rests(self):
         self.view.rest()
         self.paint()
@@ -163,8 +168,7 @@ class ScrollMachine(RuleBasedStateMachine):
     @invariant()
     def the_text_is_still(self):
         if self.line and not self.window.following:
-            pixel = 1 / min(self.browser.ratio, 1)
-            assert self.browser.top(*self.line) == pytest.approx(self.y, abs=pixel)
+            assert self.browser.top(*self.line) == pytest.approx(self.y, abs=0.2)
 
 
 def test_the_view_holds_still_and_follows():

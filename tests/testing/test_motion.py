@@ -20,7 +20,7 @@ CASES = {
     "a write": ([UP, frame(step(-50), step(800, "write"), step(-5))], -55),
     "a glide": ([UP, frame(step(0, "glide")), frame(step(-50))], 0),
     "clamping": ([UP, frame(step(-50, at_end=True, lengthened=-60))], 0),
-    "clamping to a rounded end": ([UP, frame(step(-37, lengthened=-36))], 0),
+    "a wheel while the content shrinks as much": ([UP, frame(step(-1.8, lengthened=-1))], -1.8),
     "native anchoring": ([UP, frame(step(750, pushed=800))], -50),
     "native anchoring that did not act": ([UP, frame(step(-50, pushed=800))], -50),
     "a key that takes back the wheel": ([UP, frame(step(-111)), frame(step(55))], -56),

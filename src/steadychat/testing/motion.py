@@ -45,9 +45,7 @@ class Attribution:
     def _share(self, step: Step) -> float:
         if step["cause"] == "glide":
             self._momentum, self._recent = {"up": 0, "down": 0}, 0
-        # The end is known only in whole pixels, so a clamp can seem to stop just short of it.
-        to_the_end = step["at_end"] or abs(step["by"] - step["lengthened"]) <= 1
-        clamped = to_the_end and step["by"] < 0 and step["lengthened"] < 0
+        clamped = step["at_end"] and step["by"] < 0 and step["lengthened"] < 0
         if step["cause"] != "other" or clamped:
             return 0
         # Native anchoring either made up for the push or did not: take the smaller remainder.
