@@ -64,5 +64,12 @@ def test_a_date_at_the_calendars_end_still_shows():
     assert "9999" in days.when(message, Locale("en", "Asia/Tokyo")).day
 
 
+def test_an_import_from_the_year_1_does_not_stop_the_list(api):
+    chat = {"updated_at": "0001-01-01T00:00:00Z", "messages": [{"role": "user", "content": "Old"}]}
+    api.post("/import", json=chat).raise_for_status()
+    zone = {"cookie": "steadychat_zone=America/Lima"}
+    assert "Old" in api.get("/sessions", params={"view": "page"}, headers=zone).text
+
+
 def test_only_known_choices_of_appearance_reach_the_page():
     assert appearance.read('size:huge/scheme:dark/onload:x/width:"/') == {"data-scheme": "dark"}

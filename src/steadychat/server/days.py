@@ -1,7 +1,7 @@
 """Days as the reader has them: when a message was written, and the conversations by their age."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -25,20 +25,20 @@ class When(NamedTuple):
 
 
 def when(message: Message, locale: Locale) -> When:
-    at, previous = _local(message.created_at, locale), message.previous_at
+    at, previous = _local(message.created_at, locale.zone), message.previous_at
     time = format_time(at.time(), "short", locale=_conventions(locale.language))
     return When(
         at.isoformat(timespec="minutes"),
         _day(at.date(), locale.language),
         # A frame on another site gets no cookie, so the reader's zone may stay unknown.
         f"{time} UTC" if locale.zone_name == "UTC" else time,
-        previous is None or _local(previous, locale).date() != at.date(),
+        previous is None or _local(previous, locale.zone).date() != at.date(),
     )
 
 
-def _local(at: datetime, locale: Locale) -> datetime:
+def _local(at: datetime, zone: tzinfo | None) -> datetime:
     """An import can bring the year 1 or 9999, which a zone may shift out of the calendar."""
-    return at.astimezone(locale.zone if 1 < at.year < 9999 else UTC)
+    return at.astimezone(zone if 1 < at.year < 9999 else UTC)
 
 
 @lru_cache(1024)
@@ -60,7 +60,7 @@ def grouped(
     """By when each was last active: under a string's name, or longer ago under its year."""
 
     def group(conversation: Conversation) -> str | int:
-        day = conversation.updated_at.astimezone(now.tzinfo).date()
+        day = _local(conversation.updated_at, now.tzinfo).date()
         age = (now.date() - day).days
         return next((name for days, name in GROUPS if age <= days), day.year)
 
