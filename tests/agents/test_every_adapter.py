@@ -138,13 +138,14 @@ def test_our_prompt_notes_and_attachments_reach_the_model(talk_to, build, script
     talk = talk_to(build(), system_prompt="Answer in verse.")
     talk.api.patch(f"/sessions/{talk.session}", json={"notes": "Mara is 31."}).raise_for_status()
     files = {"chart.png": png(), "log.csv": b"port\nSaltmarsh", "bell.mp3": b"ID3" + bytes(40)}
+    files["scan.tiff"] = b"II*" + bytes(40)
     script.says("Seen.")
     reply = talk.ask("Look", files=[talk.attach(*file) for file in files.items()])
     assert reply["content"] == "Seen."
     for said in OWN_PROMPT, "Answer in verse.", "Mara is 31.", "Saltmarsh":
         assert script.prompts[-1].count(said) == 1, said
-    assert "image/png" in script.prompts[-1]
-    assert "audio/mpeg" in script.prompts[-1]
+    for kind in "image/png", "audio/mpeg", "image/tiff":
+        assert kind in script.prompts[-1]
 
 
 @pytest.mark.parametrize("name", ["pydantic_ai", "langgraph", "ag_ui"])

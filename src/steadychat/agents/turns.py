@@ -11,6 +11,7 @@ from typing import Any
 
 from steadychat import File, Part, TextPart, ToolCall, ToolPart, Turn
 from steadychat.agents.steps import original_id
+from steadychat.parts_json import as_text
 
 GO_ON = "Go on with your last reply from exactly where it stopped. Repeat nothing."
 DENIED = "The user denied this call."
@@ -90,8 +91,7 @@ def _image(url: str) -> File:
 
 def _other_files(turn: Turn) -> list[File]:
     """Images, and the text of documents, are in the messages already."""
-    others = (file for file in turn.files if not file.media_type.startswith("image/"))
-    unread = (file for file in others if file.text is None)
+    unread = (file for file in turn.files if file.stored.width is None and file.text is None)
     return [File(file.name, file.data, file.media_type) for file in unread]
 
 
@@ -104,8 +104,7 @@ def _so_far(reply: tuple[Part, ...]) -> Iterator[Entry]:
             calls = [ToolCall(part.id, part.name, part.input)]
             result = DENIED if part.state == "denied" else part.error or part.output
             yield Entry("assistant", text, calls=calls)
-            written = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
-            if len(written) > RESULT_CHARACTERS:
+            if len(written := as_text(result)) > RESULT_CHARACTERS:
                 written = written[:RESULT_CHARACTERS] + " [shortened]"
             yield Entry("tool", written, calls=calls)
             text = ""
