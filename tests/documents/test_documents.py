@@ -1,5 +1,6 @@
 import base64
 import io
+import mimetypes
 import random
 
 import pypdf
@@ -133,3 +134,10 @@ def test_a_pdf_that_opens_without_a_password_is_read():
 def test_a_parser_that_runs_on_is_ended(monkeypatch):
     monkeypatch.setattr(documents, "PARSE_SECONDS", 0.5)
     assert "too much time" in examine("a.pdf", pdf(b"BT (a) Tj ET " * 3_000_000)).problem
+
+
+def test_types_and_suffixes_do_not_depend_on_the_system(monkeypatch):
+    monkeypatch.setitem(mimetypes.types_map, ".csv", "application/vnd.ms-excel")  # As on Windows.
+    assert documents.type_for("export/Log.CSV") == "text/csv"
+    kinds = "image/webp", "image/jpeg", parser.WORD, "application/octet-stream"
+    assert list(map(documents.suffix_for, kinds)) == [".webp", ".jpg", ".docx", ""]

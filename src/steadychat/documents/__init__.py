@@ -14,7 +14,7 @@ from typing import IO
 from steadychat.documents import parser
 from steadychat.documents.pictures import displayed, for_model
 
-__all__ = ["Contents", "examine", "for_model"]
+__all__ = ["Contents", "examine", "for_model", "suffix_for", "type_for"]
 
 PARSE_SECONDS = 30
 CUT_SHORT = "\n\n[The rest of this file was not read.]"
@@ -24,11 +24,17 @@ NO_TEXT = "It has no text. If it is a scan, attach its pages as images."
 
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x19]")
 # Python's own table, since the system's differs between machines: on Windows, CSV is Excel's.
-_TYPES = mimetypes.MimeTypes().types_map[True] | {
+_TYPES = mimetypes.MimeTypes()
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+for _suffix, _type in {
     ".docx": parser.WORD,
     ".md": "text/markdown",
+    ".pptx": f"{_OFFICE}.presentationml.presentation",
+    ".wav": "audio/wav",
     ".webp": "image/webp",
-}
+    ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+}.items():
+    _TYPES.add_type(_type, _suffix)
 # It warns of each file that is no text, which is no news here.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
@@ -43,11 +49,21 @@ class Contents:
     """Why what looks like a document or an image cannot be read as one."""
 
 
+def type_for(name: str) -> str:
+    """By a file's suffix. Empty if that is not known."""
+    return _TYPES.types_map[True].get(PurePosixPath(name).suffix.lower(), "")
+
+
+def suffix_for(media_type: str) -> str:
+    """With its dot. Empty if the type does not tell."""
+    return "" if media_type == UNKNOWN else _TYPES.guess_extension(media_type) or ""
+
+
 def examine(file: IO[bytes], name: str, media_type: str | None, with_text: bool) -> Contents:
     """An image or a PDF is known by its bytes, whatever it is called."""
     media_type = (media_type or "").partition(";")[0].strip().lower()
     if not re.fullmatch(r"[\w.+-]{1,100}/[\w.+-]{1,100}", media_type, re.ASCII):
-        media_type = _TYPES.get(PurePosixPath(name).suffix.lower(), UNKNOWN)
+        media_type = type_for(name) or UNKNOWN
     width = height = text = problem = None
     if image := displayed(file, media_type):
         media_type, width, height = image

@@ -6,12 +6,12 @@ Content may be text, what a responder yields, parts that were read, or any of Op
 import base64
 import json
 import logging
-import mimetypes
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from steadychat import parts_json
+from steadychat.documents import suffix_for
 from steadychat.events import File, Json, Reasoning, Source, ToolCall, ToolResult, Widget
 from steadychat.model import ChatError, Message, NewMessage, Role
 from steadychat.parts import (
@@ -174,7 +174,7 @@ def _file(name: str, data_url: str) -> File:
         data = b""
     if not data:
         raise ChatError("A data: address must hold its file in base64.")
-    suffix = "" if "." in name else mimetypes.guess_extension(media_type) or ""
+    suffix = "" if "." in name else suffix_for(media_type)
     return File(name + suffix, data, media_type)
 
 

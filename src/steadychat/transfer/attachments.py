@@ -2,12 +2,11 @@
 
 import binascii
 import hashlib
-import mimetypes
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import IO
 
 from steadychat.core.uploads import MAX_BYTES
+from steadychat.documents import suffix_for, type_for
 from steadychat.model import ChatError, TooLarge
 from steadychat.parts import FilePart
 from steadychat.transfer.files import Upload
@@ -34,11 +33,11 @@ class Attachments:
             head, _, data = file.address.removeprefix("data:").partition(";base64,")
             chunks, media_type = map(_decoded, [data]), head.partition(";")[0]
         elif path := self._upload.find(file.address):
-            chunks, media_type = self._upload.read(path), media_type or _type_of(path)
+            chunks, media_type = self._upload.read(path), media_type or type_for(path)
         else:
             return Omitted.FILE
-        if name in UNNAMED and media_type != "application/octet-stream":
-            name += mimetypes.guess_extension(media_type) or ""
+        if name in UNNAMED:
+            name += suffix_for(media_type)
         try:
             digest, size = self._keep(chunks)
         except (ChatError, ValueError):
@@ -64,8 +63,3 @@ def _decoded(piece: object) -> bytes:
         raise ValueError
     text = "".join(piece.split()).rstrip("=").replace("-", "+").replace("_", "/")
     return binascii.a2b_base64(text + "=" * (-len(text) % 4), strict_mode=True)
-
-
-def _type_of(path: str) -> str:
-    suffix = PurePosixPath(path).suffix.lower()
-    return "" if suffix == ".dat" else mimetypes.types_map.get(suffix, "")  # ChatGPT's, for any.
