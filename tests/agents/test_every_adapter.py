@@ -155,7 +155,7 @@ def test_a_missing_extra_is_named(monkeypatch, name):
             monkeypatch.setitem(sys.modules, module, None)
         elif module.startswith(f"steadychat.agents.{name}"):
             monkeypatch.delitem(sys.modules, module)
-    with pytest.raises(ImportError, match=rf"pip install 'steadychat\[{name.replace('_', '-')}\]'"):
+    with pytest.raises(ImportError, match=rf'pip install "steadychat\[{name.replace("_", "-")}\]"'):
         getattr(agents, f"from_{name}")(None)
 
 

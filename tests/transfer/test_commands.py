@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 
+import docx
 import pytest
 from click.testing import CliRunner
 
+from steadychat.cli import main
 from steadychat.cli.transfer import export_command, import_command
 from tests.transfer.helpers import encoded, gpt_chat, turns
 
@@ -53,6 +55,14 @@ def test_help_does_not_wait_for_the_database_libraries():
 
 
 def test_titles_are_printed_in_utf_8_whatever_the_locale(tmp_path):
-    arguments = ["-", "--db", str(tmp_path / "chat.db")]
-    result = CliRunner("ascii").invoke(import_command, arguments, input=encoded(turns("雪")))
+    arguments = ["import", "-", "--db", str(tmp_path / "chat.db")]
+    result = CliRunner("cp1252").invoke(main, arguments, input=encoded(turns("雪")))
     assert result.stdout_bytes.decode().rstrip().endswith("\t雪")
+
+
+def test_an_export_that_is_refused_leaves_its_output_file_alone(run, tmp_path):
+    session_id = run(import_command, "-", input=encoded(turns("Q", "A"))).stdout.split("\t")[0]
+    book = tmp_path / "book.docx"
+    assert run(export_command, session_id, "--format", "word", "--output", book).stdout == ""
+    assert run(export_command, "unknown", "--output", book).exit_code == 1
+    assert [paragraph.text for paragraph in docx.Document(str(book)).paragraphs] == ["A"]

@@ -52,5 +52,5 @@ def _extra(name: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        advice = f"This adapter needs an extra: pip install 'steadychat[{name}]' ({error})"
+        advice = f'This adapter needs an extra: pip install "steadychat[{name}]" ({error})'
         raise ImportError(advice) from error

@@ -87,7 +87,7 @@ def check_command(report: Path, screens: tuple[str, ...], **options: Any) -> Non
     if not find_spec("playwright"):
         raise _CannotCheck(
             "This needs Playwright: install steadychat's [testing] extra, or `pip install "
-            "playwright`. Without Chromium or Chrome, also run `playwright install chromium`."
+            "playwright`. With no Chromium on PATH, also run `playwright install chromium`."
         )
     if not report.parent.is_dir():
         raise click.BadParameter(f"There is no folder {report.parent}", param_hint="--report")

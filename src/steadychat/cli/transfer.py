@@ -1,6 +1,5 @@
 """`steadychat import` and `steadychat export`. Slow imports wait until a command runs."""
 
-import io
 import re
 import shutil
 import sys
@@ -40,8 +39,6 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
     """
     from steadychat.store import Store
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every title.
-        sys.stdout.reconfigure(encoding="utf-8")
     failures = []
     with clear_errors(), closing(Store(db or default_db())) as store:
         for path in files:
@@ -69,6 +66,13 @@ def import_command(files: tuple[str, ...], db: str | None, user: str) -> None:
 )
 @click.option("--first", type=QUESTION, metavar="N", help="Begin a manuscript at question N.")
 @click.option("--last", type=QUESTION, metavar="N", help="End it with the reply to question N.")
+@click.option(
+    "--output",
+    type=click.File("wb", lazy=True),
+    default="-",
+    metavar="FILE",
+    help="Write here. Use it in Windows PowerShell, whose > changes the bytes.",
+)
 @db_option
 @user_option
 def export_command(
@@ -76,21 +80,22 @@ def export_command(
     format: "Format",
     first: int | None,
     last: int | None,
+    output: IO[bytes],
     db: str | None,
     user: str,
 ) -> None:
-    """Write a conversation to standard output. Text is in UTF-8."""
+    """Write a conversation to standard output or a file. Text is in UTF-8."""
     from steadychat.store import Store
     from steadychat.transfer import Range, export
 
-    if format == "word" and sys.stdout.isatty():
-        raise click.UsageError("A Word document is not text. Send it to a file: … > book.docx")
+    if format == "word" and output.name == "-" and sys.stdout.isatty():
+        raise click.UsageError("A Word document is not text. Add --output book.docx")
     db = db or default_db()
     if "://" not in db and not Path(db).expanduser().exists():  # Opening it would create it.
         raise click.ClickException(f"There is no database at {db}.")
     with clear_errors(), closing(Store(db)) as store:
         for chunk in export(store, user, session_id, format, Range(first, last)):
-            click.echo(chunk, nl=False)
+            click.echo(chunk, output, nl=False)
 
 
 def _import(store: "Store", user: str, path: str, name: str) -> None:
