@@ -31,15 +31,12 @@ def splices(old: str, new: str) -> list[Splice]:
     starts = list(accumulate(map(len, olds), initial=skipped))
     found = []
     for first, last, new_first, new_last in runs:
-        start, gone, come = (
-            starts[first],
-            "".join(olds[first:last]),
-            "".join(news[new_first:new_last]),
-        )
-        if len(gone) + len(come) <= MAX_COMPARED_CHARACTERS:
-            same, gone_words, come_words = _differing(_WORDS.findall(gone), _WORDS.findall(come))
-            start, gone, come = start + same, "".join(gone_words), "".join(come_words)
-        found.append(Splice(start, start + len(gone), come))
+        start = starts[first]
+        removed, added = "".join(olds[first:last]), "".join(news[new_first:new_last])
+        if len(removed) + len(added) <= MAX_COMPARED_CHARACTERS:
+            same, old_words, new_words = _differing(_WORDS.findall(removed), _WORDS.findall(added))
+            start, removed, added = start + same, "".join(old_words), "".join(new_words)
+        found.append(Splice(start, start + len(removed), added))
     return found
 
 
@@ -66,10 +63,15 @@ def moved(offset: int, changes: Sequence[Splice]) -> int:
     return offset + shift
 
 
+def shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many items both begin with, and how many others both end with."""
+    head = _common(old, new)
+    return head, _common(old[head:][::-1], new[head:][::-1])
+
+
 def _differing(old: list[str], new: list[str]) -> tuple[int, list[str], list[str]]:
     """How many characters both begin with, and each without their common beginning and end."""
-    head = _common(old, new)
-    tail = _common(old[head:][::-1], new[head:][::-1])
+    head, tail = shared_ends(old, new)
     return sum(map(len, old[:head])), old[head : len(old) - tail], new[head : len(new) - tail]
 
 

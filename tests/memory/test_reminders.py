@@ -4,7 +4,7 @@ import pytest
 
 from steadychat.memory.budget import size_of_all
 from steadychat.store import errata
-from steadychat.store.following import followed
+from steadychat.store.rewording import reworded
 from tests.memory.test_recall import FILLER, KEY
 
 STORY = ["Write.", f"It was **late**. {KEY}", *FILLER]
@@ -139,7 +139,7 @@ def test_corrections_are_quoted_outside_the_system_role_until_they_are_undone(wr
 )
 def test_a_pin_follows_a_correction(passage, was, now, expected):
     old = "It rained. The old **ferry** sank. The crew fled. Wren swam home."
-    assert followed(passage, old, old.replace(was, now)) == expected
+    assert reworded(passage, old, old.replace(was, now)) == expected
 
 
 def test_the_readers_summary_outlives_an_edit_but_for_what_it_says_of_the_cut_text(writer, db):

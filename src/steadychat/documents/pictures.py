@@ -15,7 +15,7 @@ MODEL_SIDE = 2048
 MODEL_BYTES = 3_500_000
 SVG_HEAD_BYTES = 16_384
 
-_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP"]
+FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP"]
 _ORIENTATION = 0x0112
 _PIXELS_PER = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
 _NUMBER = r"(\d{1,6}(?:\.\d*)?)"
@@ -57,7 +57,7 @@ def for_model(data: bytes) -> str | None:
 def _open(file: IO[bytes]) -> "Image":
     from PIL import Image
 
-    return Image.open(file, formats=_FORMATS)
+    return Image.open(file, formats=FORMATS)
 
 
 def _type(image: "Image") -> str:

@@ -12,8 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from steadychat.model import NotFound
+from steadychat.parts_json import StoredChunk
 from steadychat.store import Store, running_replies
-from steadychat.store.running_replies import Heartbeat, StoredChunk
+from steadychat.store.running_replies import Heartbeat
 
 log = logging.getLogger("steadychat")
 

@@ -23,13 +23,11 @@ def post(
     client_id = client_id and clean(client_id)
     if client_id and (earlier := history.sent_as(conversation, client_id)):
         return earlier, False
-    attached = [file_part(file) for file in files.claim(conversation, file_ids or ())]
+    attached = [file.part for file in files.claim(conversation, file_ids or ())]
     if replaces is not None:
         cuts.truncate(conversation, replaces)
-        if (
-            file_ids is None
-            and (former := history.one(conversation, clean(replaces))).role == "user"
-        ):
+        former = history.one(conversation, clean(replaces)) if file_ids is None else None
+        if former and former.role == "user":
             attached = [part for part in former.parts if isinstance(part, FilePart)]
     parts = (*(plain(content) if isinstance(content, str) else content), *attached)
     if all(isinstance(part, TextPart) and not part.text.strip() for part in parts):
@@ -39,7 +37,3 @@ def post(
     message = NewMessage(role, parts=parts)
     [message_id] = conversation.append([message], client_id=client_id)
     return history.one(conversation, message_id), True
-
-
-def file_part(file: files.StoredFile) -> FilePart:
-    return FilePart(file.id, file.name, file.media_type, file.size, file.width, file.height)

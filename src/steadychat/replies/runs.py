@@ -14,7 +14,6 @@ from steadychat.parts import FilePart
 from steadychat.replies import turns
 from steadychat.replies.chunks import bounded, stream
 from steadychat.replies.heartbeat import RunningReply
-from steadychat.replies.posting import file_part
 from steadychat.replies.responder import Overflow, ReplyError, Responder, Turn
 from steadychat.replies.summariser import Summariser
 from steadychat.store import Store, files, workers
@@ -90,7 +89,7 @@ class Run:
 
     async def _keep(self, file: File) -> FilePart:
         given = self.reply.session_id, file.name, file.data, file.media_type
-        return file_part(await workers.write(files.add, self.store, *given, with_text=False))
+        return (await workers.write(files.add, self.store, *given, with_text=False)).part
 
     async def _shrink(self) -> turns.Prepared | None:
         """The turn again, within what the overflow has taught."""

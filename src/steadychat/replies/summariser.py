@@ -12,6 +12,8 @@ from steadychat.memory.limits import limits_of
 from steadychat.memory.prompt import head
 from steadychat.memory.summary import Batch
 from steadychat.model import NotFound
+from steadychat.parts import Parts, content_of
+from steadychat.parts_json import decode
 from steadychat.replies.chunks import stream
 from steadychat.replies.responder import Overflow, Refused, ReplyError, Responder, Turn
 from steadychat.store import Store, running_replies, workers
@@ -129,6 +131,6 @@ class Summariser:
             raise ReplyError("The summariser failed.") from error
         if caveat := running_replies.caveat(chunks):  # It may not have read its instruction.
             raise Overflow(caveat)
-        if not (text := running_replies.assemble(chunks)[0].strip()):
+        if not (text := content_of(Parts(map(decode, chunks))).strip()):
             raise ReplyError("The summariser gave an empty answer.")
         return text

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from steadychat.model import ChatError, Role
 from steadychat.replies.responder import Responder
+from steadychat.store.open_conversation import clean
 
 T = TypeVar("T")
 
@@ -51,7 +52,7 @@ def client_id(value: object) -> str | None:
 
 def user(value: object) -> str:
     name = typed("user", value, str)
-    if not name or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in name):
+    if not name or name != clean(name):
         raise ChatError(f"`user` must be an id that `identify` returns, not {name!r}.")
     return name
 

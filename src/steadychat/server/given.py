@@ -25,7 +25,6 @@ from steadychat.parts import (
     plain,
 )
 from steadychat.replies.checking import Checker
-from steadychat.replies.posting import file_part
 from steadychat.server import arguments
 from steadychat.store import Store, files
 from steadychat.transfer import markup
@@ -100,7 +99,7 @@ def keep_file(
     name = arguments.typed("File.name", file.name, str)
     data = arguments.typed("File.data", file.data, bytes)
     media_type = arguments.optional("File.media_type", file.media_type)
-    return file_part(files.add(store, session_id(), name, data, media_type))
+    return files.add(store, session_id(), name, data, media_type).part
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """The manuscript as one page, to read through or to print. It runs no script."""
 
-import base64
-import hashlib
 import re
 import shutil
 from collections.abc import Iterable
@@ -15,6 +13,7 @@ from markupsafe import Markup as Safe
 
 from steadychat.render import Heading, to_html
 from steadychat.server import appearance
+from steadychat.server.policy import allow
 from steadychat.server.visit import Visit
 from steadychat.store import OpenConversation
 from steadychat.transfer import manuscript
@@ -68,9 +67,8 @@ def printable(
             shutil.copyfileobj(text, file)
             write_text(file, [after])
 
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     policy = (
-        f"default-src 'none'; style-src 'sha256-{digest}'; font-src 'self'; img-src data:; "
+        f"default-src 'none'; style-src {allow(style)}; font-src 'self'; img-src data:; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     )
     chunks = spooled(services.store, visit.user, session_id, write)

@@ -9,11 +9,11 @@ from steadychat.server.settings import Settings
 
 
 def policy(settings: Settings, style: str, embedded: bool, script: str = "") -> str:
-    styles = [_allow(sheet) for sheet in (style, *settings.css)]
+    styles = [allow(sheet) for sheet in (style, *settings.css)]
     styles += [source for sheet in settings.css for source in branding.imported(sheet)]
     directives = {
         "default-src": "'none'",
-        "script-src": f"'self' 'wasm-unsafe-eval' {_allow(script)}" if script else "'none'",
+        "script-src": f"'self' 'wasm-unsafe-eval' {allow(script)}" if script else "'none'",
         "style-src": " ".join(styles),
         "connect-src": "'self'",
         "font-src": "'self' data: https:" if settings.css else "'self'",
@@ -26,5 +26,5 @@ def policy(settings: Settings, style: str, embedded: bool, script: str = "") -> 
 
 
 @lru_cache(maxsize=32)
-def _allow(inline: str) -> str:
+def allow(inline: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"

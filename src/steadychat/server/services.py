@@ -30,9 +30,7 @@ class Services:
         )
         self.assets = Assets(settings)
         self.markups = Markups(settings)
-        self.markups.get(
-            Locale(settings.wording.default)
-        )  # Compiles the templates before the first request.
+        self.markups.get(Locale(settings.wording.default))  # Compiles the templates now.
         self.store = Store(db)
         self.summariser = Summariser(self.store, self.budget, summarise) if summarise else None
         self.replies = Replies(

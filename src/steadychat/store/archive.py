@@ -34,7 +34,6 @@ STALE_AFTER = timedelta(seconds=5)
 """Another import of the same conversation is waited for, unless it has been silent this long."""
 WRITTEN = ("last_seq", "length", "title", "folded_title", "updated_at")
 """The columns that adding messages changes."""
-UNSTAGED = {"staged_at": None, "staged_after": None, "staged_to": None}
 
 _first_transactions = itertools.count()
 _OWNED = sa.select(conversations).where(conversations.c.owner == sa.bindparam("owner"))
@@ -153,7 +152,7 @@ class _Writer:
         if self._ahead and self._replying != was_replying:
             return False
         # Within the transaction it counts as hidden, so that no page is told of each batch.
-        opened = _set(connection, row, **self._ahead, **UNSTAGED, hidden_at=now)
+        opened = _set(connection, row, **self._ahead, **hidden.UNSTAGED, hidden_at=now)
         self._shown, self._plan.conversation = row, OpenConversation(connection, opened)
         return True
 

@@ -18,6 +18,7 @@ import sqlalchemy as sa
 from steadychat import documents
 from steadychat.core.uploads import MAX_BYTES, MAX_MEGABYTES, MAX_PER_MESSAGE
 from steadychat.model import ChatError, NotFound, TooLarge, Unavailable
+from steadychat.parts import FilePart
 from steadychat.store.database import Store
 from steadychat.store.open_conversation import OpenConversation, clean, new_id
 from steadychat.store.schema import IS_VISIBLE, conversations
@@ -46,6 +47,10 @@ class StoredFile:
     """The length of its `text`, or None if it has none."""
     problem: str | None
     """Why what looks like a document or an image cannot be read as one."""
+
+    @property
+    def part(self) -> FilePart:
+        return FilePart(self.id, self.name, self.media_type, self.size, self.width, self.height)
 
 
 _STORED = sa.select(*(files.c[field.name] for field in fields(StoredFile)))

@@ -41,6 +41,7 @@ ABANDONED_AFTER = timedelta(hours=1)
 SWEEP_SECONDS = 600
 DISCARDED = EPOCH
 """The `hidden_at` or `staged_at` of what will never be shown."""
+UNSTAGED = {"staged_at": None, "staged_after": None, "staged_to": None}
 
 
 class HiddenConversation:
@@ -141,12 +142,11 @@ def purge(store: Store, session_id: str, stop: threading.Event | None = None) ->
 def purge_staged(store: Store, pk: int, stop: threading.Event | None = None) -> None:
     """Removes a conversation's staged messages, once its `staged_at` is `DISCARDED`."""
     discarded = (conversations.c.pk == pk) & (conversations.c.staged_at == DISCARDED)
-    cleared = {"staged_at": None, "staged_after": None, "staged_to": None}
     _purge(
         store,
         discarded,
         lambda row: range(row.staged_after + 1, row.staged_to + 1),
-        sa.update(conversations).where(discarded).values(cleared),
+        sa.update(conversations).where(discarded).values(UNSTAGED),
         stop,
     )
 

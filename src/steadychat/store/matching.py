@@ -124,10 +124,8 @@ class Match:
         for parent in parents:
             following = [] if parent + 1 in self._firsts else [parent + 1]
             for number in self._forks.get(parent, []) + following:
-                message, others = (
-                    self._source.message(number),
-                    self._source.readings.get(number, ()),
-                )
+                message = self._source.message(number)
+                others = self._source.readings.get(number, ())
                 if self._may_be(message, row):
                     yield number, [message.content]
                     yield from ((number, texts) for texts in others if texts)

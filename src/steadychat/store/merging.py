@@ -47,9 +47,7 @@ class Merge:
                     data.write(chunk)
                 session_id, kind = self.conversation.row.id, part.media_type or None
                 file = files.add(store, session_id, part.name, data, kind, with_text=is_question)
-            self._files[part] = FilePart(
-                file.id, file.name, file.media_type, file.size, file.width, file.height
-            )
+            self._files[part] = file.part
 
     def write(self) -> Iterator[None]:
         """Adds what is missing. The caller may begin a new transaction at each yield."""

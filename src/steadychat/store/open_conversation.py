@@ -52,6 +52,10 @@ def new_id() -> str:
     return f"{time.time_ns() // 1_000_000:011x}{secrets.token_hex(7)}"
 
 
+def default_title(first_question: str) -> str:
+    return shorten(first_question, 60)
+
+
 def as_conversation(row: Row) -> Conversation:
     return Conversation(row.id, row.title, row.created_at, row.updated_at, row.length)
 
@@ -154,7 +158,7 @@ class OpenConversation:
             body = Body.of(message.parts)
             seq, position, size = seq + 1, position + 1, size + body.size
             if message.role == "user":
-                turn, title = turn + 1, title or shorten(body.searchable, 60)
+                turn, title = turn + 1, title or default_title(body.searchable)
             written.append(body)
             rows.append(
                 {

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 
 from steadychat.images import without_image_data
 from steadychat.model import ChatError, NotFound, TooLarge
-from steadychat.store.following import followed
 from steadychat.store.open_conversation import OpenConversation, Row, clean, new_id
 from steadychat.store.recall.ranking import source_text
+from steadychat.store.rewording import reworded
 from steadychat.store.schema import messages
 from steadychat.store.schema.memory import pins
 from steadychat.store.schema.revisions import former_texts
@@ -97,7 +97,7 @@ def note_correction(conversation: OpenConversation, message: Row) -> None:
         # Its words may all stand elsewhere in a long message, so those alone prove nothing.
         is_touched = row.text not in new if row.text in old else own & was != own & present
         if is_touched and not row.gone:
-            text = followed(row.text, old, new)[:MAX_CHARACTERS]
+            text = reworded(row.text, old, new)[:MAX_CHARACTERS]
             change = {"text": text, "difference": 0, "gone": False} if text else {"gone": True}
         connection.execute(sa.update(pins).where(pins.c.id == row.id).values(change))
 

@@ -12,16 +12,8 @@ import sqlalchemy as sa
 
 from steadychat.events import WidgetState
 from steadychat.model import Conflict, NewMessage, Outcome
-from steadychat.parts import (
-    Part,
-    Parts,
-    ReasoningPart,
-    TextPart,
-    content_of,
-    reasoning_of,
-)
-from steadychat.parts_json import StoredChunk as StoredChunk
-from steadychat.parts_json import decode
+from steadychat.parts import Part, Parts, ReasoningPart, TextPart
+from steadychat.parts_json import StoredChunk, decode
 from steadychat.store import changes, continuing
 from steadychat.store.open_conversation import OpenConversation, Row, new_id
 from steadychat.store.schema import (
@@ -155,12 +147,6 @@ def parts(conversation: OpenConversation, stored: Iterable[StoredChunk]) -> Part
     return Parts(itertools.chain(map(decode, stored), widget_states(conversation)))
 
 
-def assemble(stored: Iterable[StoredChunk]) -> tuple[str, str]:
-    """The answer and the reasoning."""
-    found = Parts(map(decode, stored))
-    return content_of(found), reasoning_of(found)
-
-
 def caveat(stored: Iterable[StoredChunk]) -> str | None:
     return next((text for kind, text in stored if kind == "caveat"), None)
 
@@ -191,11 +177,8 @@ def end(
 
 
 def _is_an_answer(part: Part) -> bool:
-    return (
-        bool(part.text.strip())
-        if isinstance(part, TextPart)
-        else not isinstance(part, ReasoningPart)
-    )
+    is_blank = isinstance(part, TextPart) and not part.text.strip()
+    return not (is_blank or isinstance(part, ReasoningPart))
 
 
 def stop(conversation: OpenConversation) -> str | None:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from steadychat.model import ChatError, shorten
+from steadychat.model import ChatError
 from steadychat.parts import FilePart, TextPart
 from steadychat.store import OpenConversation, archive, bodies
+from steadychat.store.open_conversation import default_title
 from steadychat.store.schema import messages
 from steadychat.store.schema.revisions import amendments
 from steadychat.transfer.markdown import sources
@@ -63,7 +64,7 @@ def title(conversation: OpenConversation) -> str:
     """Empty until it is named: the title that a conversation starts with is its first question."""
     first = conversation.all & (messages.c.turn == 1) & (messages.c.role == "user")
     versions = archive.read(conversation, first, whole_steps=False)
-    given = {shorten(bodies.searchable(parts), 60) for _, parts in versions}
+    given = {default_title(bodies.searchable(parts)) for _, parts in versions}
     return "" if conversation.row.title in given else str(conversation.row.title)
 
 

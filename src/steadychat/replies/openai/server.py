@@ -192,8 +192,6 @@ def text_of(fields: dict[str, Any], name: str) -> str:
 
 def _hide_query(record: logging.LogRecord) -> bool:
     """The HTTP library logs each address whole, and a query may hold a key."""
-    record.msg, record.args = (
-        re.sub(r"(/completions|/models|/props|/ps)\?\S+", r"\1", record.getMessage()),
-        (),
-    )
+    record.msg = re.sub(r"(/completions|/models|/props|/ps)\?\S+", r"\1", record.getMessage())
+    record.args = ()
     return True

@@ -12,9 +12,9 @@ from steadychat.server.api.shapes import InSession, Shape, View
 from steadychat.server.visit import Visit
 from steadychat.store import pins, workers
 from steadychat.store.recall import links
+from steadychat.store.search.query import QUOTES
 
 PHRASE_CHARACTERS = 160
-QUOTES = '"“”„«»「」『』＂'
 
 router = APIRouter()
 

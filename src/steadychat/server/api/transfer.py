@@ -13,6 +13,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
 from steadychat import transfer
+from steadychat.documents.parser import WORD
 from steadychat.model import ChatError, NotFound
 from steadychat.server import failures
 from steadychat.server.api.files import UPLOAD, disposition, received
@@ -29,7 +30,7 @@ FORMATS = {
     "json": ("application/json", "json"),
     "markdown": ("text/markdown", "md"),
     "manuscript": ("text/markdown", "md"),
-    "word": ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"),
+    "word": (WORD, "docx"),
 }
 
 _latest_imports: WeakKeyDictionary[Store, dict[str, ImportJob]] = WeakKeyDictionary()

@@ -11,8 +11,8 @@ MAX_QUERY_CHARACTERS = 500
 MAX_MATCHES = 1000
 MIN_PREFIX = 3
 
-_QUOTES = '"“”„«»「」『』＂'
-_PART = re.compile(f"[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]|[^\\s{_QUOTES}]+")
+QUOTES = '"“”„«»「」『』＂'
+_PART = re.compile(f"[{QUOTES}](?P<quoted>[^{QUOTES}]*)[{QUOTES}]|[^\\s{QUOTES}]+")
 _LETTER = f"[^{words.SEPARATOR}{words.UNSPACED}{words.EMOJI}]"
 _UNSPACED = re.compile(f"[{words.UNSPACED}]")
 

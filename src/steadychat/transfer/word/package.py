@@ -24,6 +24,7 @@ from docx.shared import Emu, Inches
 from lxml import etree
 from PIL import ExifTags, Image, ImageOps
 
+from steadychat.documents.pictures import FORMATS
 from steadychat.render import to_html
 from steadychat.transfer.word import styles
 from steadychat.transfer.word.body import INDENT, LEVELS, Body, writable
@@ -115,7 +116,7 @@ class Package:
 
 def _for_word(data: bytes) -> tuple[bytes, str, tuple[int, int]]:
     """Word shows few formats, and does not turn a photo as its camera asks."""
-    with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP"]) as it:
+    with Image.open(io.BytesIO(data), formats=FORMATS) as it:
         suffix = "jpeg" if it.format in ("JPEG", "MPO") else "png"
         if it.format == "PNG" or (it.format == "JPEG" and it.getexif().get(ORIENTATION, 1) == 1):
             return data, suffix, it.size

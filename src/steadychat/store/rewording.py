@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
+from steadychat.differences import shared_ends
 from steadychat.store.search.words import UNSPACED
 
 MAX_SPILL = 3
@@ -11,7 +12,7 @@ MAX_SPILL = 3
 _TOKEN = re.compile(rf"[^\W_{UNSPACED}]+|\S")
 
 
-def followed(passage: str, old: str, new: str) -> str:
+def reworded(passage: str, old: str, new: str) -> str:
     """Empty if little or nothing is left of it. `passage` may lack the Markdown of `old`."""
     before, places = _TOKEN.findall(old), list(_TOKEN.finditer(new))
     start, stop = _place(passage, old, before)
@@ -42,8 +43,7 @@ def _place(passage: str, text: str, tokens: list[str]) -> tuple[int, int]:
 
 def _changes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
     """The matcher is slow on long texts, so it is spared the ends that they share."""
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start, end = shared_ends(old, new)
     old_end, new_end = len(old) - end, len(new) - end
     middle = SequenceMatcher(None, old[start:old_end], new[start:new_end]).get_opcodes()
     return [
@@ -51,8 +51,3 @@ def _changes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, i
         *((tag, a + start, b + start, c + start, d + start) for tag, a, b, c, d in middle),
         ("equal", old_end, len(old), new_end, len(new)),
     ]
-
-
-def _shared(one: list[str], other: list[str]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
