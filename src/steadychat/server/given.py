@@ -32,22 +32,22 @@ from steadychat.transfer.formats.openai import MEDIA
 
 log = logging.getLogger("steadychat")
 
-Piece = str | Reasoning | ToolCall | ToolResult | Source | File | Widget | Part
-Content = Piece | Sequence[Piece | Mapping[str, Any]] | None
+Element = str | Reasoning | ToolCall | ToolResult | Source | File | Widget | Part
+Content = Element | Sequence[Element | Mapping[str, Any]] | None
 KeepFile = Callable[[File | FilePart], FilePart]
 
 
 def parts(role: Role, content: object, keep: KeepFile) -> tuple[Part, ...]:
     if isinstance(content, str):
         return plain(content)
-    return _folded(role, _pieces(content), keep)
+    return _folded(role, _elements(content), keep)
 
 
 def messages(given: object, keep: KeepFile) -> Iterator[NewMessage]:
     """OpenAI's tool calls, their results and the answer that follows them make one reply."""
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise ChatError(f"`messages` must be a list of dicts, not {type(given).__name__}.")
-    with_calls: list[Piece] = []
+    with_calls: list[Element] = []
     number = left_out = 0
 
     def reply() -> Iterator[NewMessage]:
@@ -74,11 +74,11 @@ def messages(given: object, keep: KeepFile) -> Iterator[NewMessage]:
                 yield from reply()
                 yield NewMessage(role, parts=parts(role, _content(fields), keep))
             elif calls := fields.get("tool_calls"):
-                with_calls += [*_pieces(fields.get("content")), *map(_call, calls)]
+                with_calls += [*_elements(fields.get("content")), *map(_call, calls)]
             elif fields.get("function_call") and not fields.get("content"):
                 left_out += 1
             elif with_calls:
-                with_calls += _pieces(_content(fields))
+                with_calls += _elements(_content(fields))
                 yield from reply()
             else:
                 yield NewMessage(role, parts=parts(role, _content(fields), keep))
@@ -134,17 +134,17 @@ def _call(call: object) -> ToolCall:
     raise ChatError(f"A tool call has an id and a function with a name: {call!r:.80}")
 
 
-def _pieces(content: object) -> list[Piece]:
-    if content is None or isinstance(content, Piece):
+def _elements(content: object) -> list[Element]:
+    if content is None or isinstance(content, Element):
         return [content] if content else []
     if not isinstance(content, list | tuple):
         kind = type(content).__name__
         raise ChatError(f"`content` must be a str, a list of parts or None, not {kind}.")
-    return [_piece(each) for each in content]
+    return [_element(each) for each in content]
 
 
-def _piece(given: object) -> Piece:
-    if isinstance(given, Piece):
+def _element(given: object) -> Element:
+    if isinstance(given, Element):
         return given
     match given:
         case {"type": "reasoning", "text": str(words)}:
@@ -177,15 +177,15 @@ def _file(name: str, data_url: str) -> File:
     return File(name + suffix, data, media_type)
 
 
-def _folded(role: Role, pieces: Sequence[Piece], keep: KeepFile) -> tuple[Part, ...]:
+def _folded(role: Role, elements: Sequence[Element], keep: KeepFile) -> tuple[Part, ...]:
     """Each str is a paragraph, unlike those that a responder yields."""
     folded, checker, after_text = Parts(), Checker(()), False
-    for piece in filter(None, pieces):
-        if role == "user" and not isinstance(piece, str | TextPart | File | FilePart):
-            raise ChatError(f"A user's message holds text and files, not {type(piece).__name__}.")
-        if isinstance(piece, ToolPart) and piece.abridged:
-            raise ChatError(f"The step {piece.id!r} is abridged. Read it with `chat.read`.")
-        event = keep(piece) if isinstance(piece, File | FilePart) else piece
+    for element in filter(None, elements):
+        if role == "user" and not isinstance(element, str | TextPart | File | FilePart):
+            raise ChatError(f"A user's message holds text and files, not {type(element).__name__}.")
+        if isinstance(element, ToolPart) and element.abridged:
+            raise ChatError(f"The step {element.id!r} is abridged. Read it with `chat.read`.")
+        event = keep(element) if isinstance(element, File | FilePart) else element
         if isinstance(event, str) and after_text:
             event = BLANK_LINE + event
         after_text = isinstance(event, str)

@@ -19,7 +19,7 @@ from steadychat.parts import Part
 from steadychat.store import bodies, hidden, running_replies
 from steadychat.store.conversations import create
 from steadychat.store.database import Store
-from steadychat.store.matching import Source, rows
+from steadychat.store.matching import Incoming, rows
 from steadychat.store.merging import Merge
 from steadychat.store.open_conversation import OpenConversation, Row, as_conversation
 from steadychat.store.schema import IS_VISIBLE, conversations
@@ -66,7 +66,7 @@ def file(conversation: OpenConversation, file_id: str) -> Iterator[bytes]:
         yield from found
 
 
-def merge(store: Store, owner: str, source: Source) -> Generator[float, None, Merged]:
+def merge(store: Store, owner: str, source: Incoming) -> Generator[float, None, Merged]:
     """Yields the share that is written, between transactions."""
     attempts = 0
     while attempts < ATTEMPTS:
@@ -178,7 +178,9 @@ class _Writer:
         )
 
 
-def _find(connection: sa.Connection, owner: str, source: Source, lock: bool = False) -> Row | None:
+def _find(
+    connection: sa.Connection, owner: str, source: Incoming, lock: bool = False
+) -> Row | None:
     names = [(_BY_KEY, key) for key in source.keys]
     if source.origin:
         names = [(_BY_ID, source.origin.id), *names, (_BY_ID, source.origin.first_id)]

@@ -46,7 +46,7 @@ class Origin(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Incoming:
     """A conversation to import. Its messages are numbered from 1, and 0 is the root."""
 
     keys: Sequence[str]
@@ -79,7 +79,7 @@ def rows(conversation: OpenConversation, which: sa.ColumnElement[bool]) -> Itera
 
 
 class Match:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Incoming) -> None:
         self._source = source
         self.seqs = array("i", [0]) * (source.size + 1)
         """Of each of the source's messages here; 0 if it is not here."""

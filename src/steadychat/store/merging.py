@@ -11,7 +11,7 @@ from steadychat.model import NewMessage
 from steadychat.parts import FilePart
 from steadychat.store import additions, cuts, files, hidden, running_replies
 from steadychat.store.database import Store
-from steadychat.store.matching import Match, Source, Strand, rows
+from steadychat.store.matching import Incoming, Match, Strand, rows
 from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.schema import IS_SET_ASIDE, LIVE, messages
 
@@ -23,7 +23,7 @@ class Merge:
 
     conversation: OpenConversation
 
-    def __init__(self, source: Source, here: OpenConversation | None) -> None:
+    def __init__(self, source: Incoming, here: OpenConversation | None) -> None:
         self.source, self._match = source, Match(source)
         if here:
             self._match.find(here)

@@ -11,7 +11,7 @@ from steadychat.store.open_conversation import clean
 from steadychat.transfer import formats
 from steadychat.transfer.fields import BadConversation, Fields
 from steadychat.transfer.files import Document, Upload, title_of
-from steadychat.transfer.formats.chat import Chat
+from steadychat.transfer.formats.chat import ExportedChat
 from steadychat.transfer.jsonstream import JsonStream
 from steadychat.transfer.sources import Sources
 
@@ -112,7 +112,7 @@ class _Import:
             what += document.name and f" in {document.name}"
             yield Skipped(what, "not a conversation in a known format", self._advance(), strangers)
 
-    def _store(self, chat: Chat) -> Iterator[Event]:
+    def _store(self, chat: ExportedChat) -> Iterator[Event]:
         start = self.progress
         with SpooledTemporaryFile(IN_MEMORY_BYTES) as scratch:
             steps = archive.merge(self.store, self.owner, self.sources.prepare(chat, scratch))

@@ -9,14 +9,14 @@ from typing import IO
 from steadychat.model import MAX_MESSAGE_CHARACTERS, NewMessage, Outcome, Role
 from steadychat.parts import FilePart, Part, ToolPart, content_of, plain, reasoning_of
 from steadychat.store.additions import Additions
-from steadychat.store.matching import Source, Strand
+from steadychat.store.matching import Incoming, Strand
 from steadychat.store.open_conversation import clean
 from steadychat.transfer import markup
 from steadychat.transfer.assembly import Assembly
 from steadychat.transfer.attachments import Attachments
 from steadychat.transfer.fields import BadConversation
 from steadychat.transfer.files import Upload
-from steadychat.transfer.formats.chat import Chat
+from steadychat.transfer.formats.chat import ExportedChat
 from steadychat.transfer.formats.entries import Attachment, Entry, Omitted, messages, text
 from steadychat.transfer.spool import SpooledDict, SpooledList
 
@@ -51,7 +51,7 @@ class Sources:
         self._upload = upload
         self._occurrences: Counter[tuple[int, str]] = Counter()
 
-    def prepare(self, chat: Chat, scratch: IO[bytes]) -> Source:
+    def prepare(self, chat: ExportedChat, scratch: IO[bytes]) -> Incoming:
         spool = _Spool(Attachments(self._upload, scratch), scratch, chat.created_at)
         strands, present = {1: Strand(1, 0, "live")}, spool.present
         for item in chat.items:
@@ -70,7 +70,7 @@ class Sources:
         updated_at = chat.updated_at or spool.time
         # An export in which only the version on screen differs must not pass for an older one.
         present.add(repr(updated_at), repr((chat.origin and chat.origin.revision, chat.memory)))
-        return Source(
+        return Incoming(
             keys=keys,
             digest=present.whole.hexdigest(),
             title=chat.title,
@@ -88,7 +88,7 @@ class Sources:
             memory=chat.memory,
         )
 
-    def _keys(self, chat: Chat, *fingerprints: _Fingerprint) -> list[str]:
+    def _keys(self, chat: ExportedChat, *fingerprints: _Fingerprint) -> list[str]:
         if 0 < len(chat.key) <= MAX_KEY_CHARACTERS:
             return [clean(chat.key)]
         keys = []

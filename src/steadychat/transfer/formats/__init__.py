@@ -17,7 +17,7 @@ from steadychat.transfer.formats import (
     openwebui,
     sillytavern,
 )
-from steadychat.transfer.formats.chat import Chat
+from steadychat.transfer.formats.chat import ExportedChat
 
 
 def records(values: Iterable[object]) -> Iterator[Fields]:
@@ -44,7 +44,7 @@ def records(values: Iterable[object]) -> Iterator[Fields]:
             yield record
 
 
-def read(record: Fields, file_title: str) -> Chat | None:
+def read(record: Fields, file_title: str) -> ExportedChat | None:
     if record.text("format") == native.FORMAT:
         return native.read(record)
     if "mapping" in record:

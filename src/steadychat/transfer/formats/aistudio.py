@@ -6,7 +6,7 @@ from itertools import groupby
 from steadychat.events import Reasoning, Source
 from steadychat.model import LENGTH_LIMIT, Role
 from steadychat.transfer.fields import Fields
-from steadychat.transfer.formats.chat import Chat
+from steadychat.transfer.formats.chat import ExportedChat
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
@@ -28,13 +28,13 @@ MEDIA = {
 }
 
 
-def read(record: Fields, title: str) -> Chat:
+def read(record: Fields, title: str) -> ExportedChat:
     # It has no id, but no two chats get the same first reply, unless one branches from the other.
     prompt = record.child("chunkedPrompt")
     replies = (c.text("text") for c in prompt.children("chunks") if c.text("role") == "model")
     parents = (c.child("branchParent").text("promptId") for c in prompt.children("chunks"))
     label = next(filter(None, replies), "") + "".join(parents)
-    return Chat(talk(_items(record)), label=label, title=title)
+    return ExportedChat(talk(_items(record)), label=label, title=title)
 
 
 def _items(record: Fields) -> Iterator[Item]:

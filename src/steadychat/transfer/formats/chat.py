@@ -13,7 +13,7 @@ NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
-class Chat:
+class ExportedChat:
     items: Iterable[Item | Strand]
     key: str = ""
     """The source's id for it, if that is unique beyond the file."""

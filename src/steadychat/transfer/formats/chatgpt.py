@@ -9,7 +9,7 @@ from steadychat.fences import missing_closer
 from steadychat.model import LENGTH_LIMIT, Outcome
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded, parse
-from steadychat.transfer.formats.chat import Chat, branch, key
+from steadychat.transfer.formats.chat import ExportedChat, branch, key
 from steadychat.transfer.formats.chatgpt_markers import with_citations, without_writing_fences
 from steadychat.transfer.formats.entries import (
     Attachment,
@@ -32,14 +32,14 @@ OLD_THINKER = "a8km123"  # The tool as which o1 and o3-mini thought.
 TOOL_KINDS = ("code", "execution_output", "tether_", "sonic_", "system_error", "computer_")
 
 
-def read(record: Fields) -> Chat:
+def read(record: Fields) -> ExportedChat:
     nodes = branch(
         record.child("mapping").raw,
         "parent",
         record.text("current_node"),
         lambda node: node.child("message").time("create_time"),
     )
-    return Chat(
+    return ExportedChat(
         talk(_joined(_items(nodes))),
         key=key("chatgpt", record.text("conversation_id", "id")),
         title=record.text("title"),

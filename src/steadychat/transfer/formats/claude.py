@@ -10,7 +10,7 @@ from steadychat.model import LENGTH_LIMIT, Outcome
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats import openai, tags
-from steadychat.transfer.formats.chat import Chat, branch, conversation, key
+from steadychat.transfer.formats.chat import ExportedChat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Content,
@@ -30,8 +30,8 @@ ENDINGS: dict[str, tuple[Outcome, str | None]] = {
 }
 
 
-def read(record: Fields) -> Chat:
-    return Chat(
+def read(record: Fields) -> ExportedChat:
+    return ExportedChat(
         conversation(_thread(record), _message),
         key=key("claude", record.text("uuid")),
         title=record.text("name"),

@@ -6,7 +6,7 @@ from itertools import islice
 from steadychat.events import Reasoning, Source
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields
-from steadychat.transfer.formats.chat import Chat, branch, conversation, key
+from steadychat.transfer.formats.chat import ExportedChat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
@@ -27,11 +27,11 @@ def wrote(record: Fields) -> bool:
     return any("fragments" in Fields(node).child("message") for node in opening)
 
 
-def read(record: Fields) -> Chat:
+def read(record: Fields) -> ExportedChat:
     tree = record.child("mapping").raw
     nodes = branch(tree, "parent", "", lambda node: node.child("message").time("inserted_at"))
     written = (node for node in nodes if isinstance(node, Omitted) or node.child("message").raw)
-    return Chat(
+    return ExportedChat(
         conversation(written, lambda node: _message(node.child("message"))),
         key=key("deepseek", record.text("id")),
         title=record.text("title"),

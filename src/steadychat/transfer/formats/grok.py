@@ -8,7 +8,7 @@ from steadychat.events import Reasoning, Source
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded, parse
 from steadychat.transfer.formats import tags
-from steadychat.transfer.formats.chat import Chat, branch, conversation, key
+from steadychat.transfer.formats.chat import ExportedChat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
@@ -49,12 +49,12 @@ class _Responses(Mapping[str, object]):
         return len(self._wrappers)
 
 
-def read(record: Fields) -> Chat:
+def read(record: Fields) -> ExportedChat:
     about, responses = record.child("conversation"), _Responses(record)
     nodes: Iterator[Fields | Omitted] = map(Fields, responses.values())
     if any(Fields(node).text(PARENT) in responses for node in responses.values()):
         nodes = branch(responses, PARENT, about.text("leaf_response_id"), _time)
-    return Chat(
+    return ExportedChat(
         conversation(nodes, _message),
         key=key("grok", about.text("id", "conversation_id")),
         title=about.text("title"),

@@ -27,7 +27,7 @@ from steadychat.store.amendments import Amended, FormerText, Rating
 from steadychat.store.matching import Origin, Strand
 from steadychat.store.open_conversation import clean
 from steadychat.transfer.fields import ARRAYS, BadConversation, Fields
-from steadychat.transfer.formats.chat import NEVER, Chat, key
+from steadychat.transfer.formats.chat import NEVER, ExportedChat, key
 from steadychat.transfer.formats.entries import Attachment, Content, Entry
 
 FORMAT, VERSION = "steadychat", 2
@@ -36,12 +36,12 @@ ROLES, OUTCOMES, RATINGS = get_args(Role), get_args(Outcome), get_args(Rating)
 ADDITIONS = ("left_out", "rating", "comment", "former_texts", "pins")
 
 
-def read(record: Fields) -> Chat:
+def read(record: Fields) -> ExportedChat:
     source = record.text("source")
     first_id = source.removeprefix(f"{FORMAT}:")  # A copy of a copy names where it began.
     revision = min(record.integer("revision"), MAX_REVISION) if "revision" in record else None
     summary = record.child("summary")
-    return Chat(
+    return ExportedChat(
         _items(record),
         key=source or key(FORMAT, record.text("id")),
         title=record.text("title"),

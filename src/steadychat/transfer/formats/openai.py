@@ -6,7 +6,7 @@ from steadychat.events import Reasoning
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded
 from steadychat.transfer.formats import tags
-from steadychat.transfer.formats.chat import Chat, conversation
+from steadychat.transfer.formats.chat import ExportedChat, conversation
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
@@ -41,8 +41,8 @@ def is_turn(record: Fields) -> bool:
     return "role" in record or ("from" in record and "value" in record)
 
 
-def read(record: Fields, key: str) -> Chat:
-    return Chat(
+def read(record: Fields, key: str) -> ExportedChat:
+    return ExportedChat(
         conversation(record.children(key), message),
         label=record.text("id"),
         title=record.text("title"),

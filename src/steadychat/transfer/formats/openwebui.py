@@ -6,7 +6,7 @@ from steadychat.events import Reasoning, Source
 from steadychat.model import shorten
 from steadychat.transfer.fields import Fields
 from steadychat.transfer.formats import openai
-from steadychat.transfer.formats.chat import Chat, branch, conversation, key
+from steadychat.transfer.formats.chat import ExportedChat, branch, conversation, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
@@ -20,11 +20,11 @@ from steadychat.transfer.formats.entries import (
 )
 
 
-def read(record: Fields, chat: Fields) -> Chat:
+def read(record: Fields, chat: Fields) -> ExportedChat:
     history = chat.child("history")
     tree = history.child("messages").raw
     nodes = branch(tree, "parentId", history.text("currentId"), lambda node: node.time("timestamp"))
-    return Chat(
+    return ExportedChat(
         conversation(nodes if tree else chat.children("messages"), _message),
         key=key("openwebui", record.text("id")),
         title=record.text("title") or chat.text("title"),

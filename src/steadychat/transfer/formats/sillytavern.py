@@ -12,7 +12,7 @@ from steadychat.store.matching import Strand
 from steadychat.transfer import markup
 from steadychat.transfer.fields import Fields, decoded
 from steadychat.transfer.formats import tags
-from steadychat.transfer.formats.chat import Chat, key
+from steadychat.transfer.formats.chat import ExportedChat, key
 from steadychat.transfer.formats.entries import (
     Attachment,
     Call,
@@ -37,13 +37,13 @@ def is_line(record: Fields) -> bool:
     return is_header and "messages" not in record and "conversations" not in record
 
 
-def read(record: Fields, title: str) -> Chat:
+def read(record: Fields, title: str) -> ExportedChat:
     lines = record.children(LINES)
     first = next(lines, Fields(None))
     header, lines = (Fields(None), chain([first], lines)) if "mes" in first else (first, lines)
     metadata, character = header.child("chat_metadata"), header.text("character_name")
     identity = header.text("create_date") or metadata.text("integrity")
-    return Chat(
+    return ExportedChat(
         _items(lines),
         # A branch is a file of its own that copies its header, and names the chat it left.
         key=key("sillytavern", identity and f"{identity}:{character}:{metadata.text('main_chat')}"),
