@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from mimetypes import guess_extension
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from steadychat import File, Reasoning, Source, Status, ToolCall, ToolResult, Widget
-from steadychat.documents import suffix_for
 
 Yield = str | Reasoning | Status | ToolCall | ToolResult | Source | File | Widget
 
@@ -27,7 +27,7 @@ def shown(value: Any) -> Iterator[Yield]:
 
 def unnamed_file(data: bytes, media_type: str, name: str | None = None) -> File:
     kind = "image" if media_type.startswith("image/") else "file"
-    return File(name or kind + suffix_for(media_type), data, media_type)
+    return File(name or kind + (guess_extension(media_type) or ""), data, media_type)
 
 
 def plain(value: Any) -> Any:

@@ -11,7 +11,6 @@ from typing import Any
 
 from steadychat import File, Part, TextPart, ToolCall, ToolPart, Turn
 from steadychat.agents.steps import original_id
-from steadychat.parts_json import as_text
 
 GO_ON = "Go on with your last reply from exactly where it stopped. Repeat nothing."
 DENIED = "The user denied this call."
@@ -104,7 +103,8 @@ def _so_far(reply: tuple[Part, ...]) -> Iterator[Entry]:
             calls = [ToolCall(part.id, part.name, part.input)]
             result = DENIED if part.state == "denied" else part.error or part.output
             yield Entry("assistant", text, calls=calls)
-            if len(written := as_text(result)) > RESULT_CHARACTERS:
+            written = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+            if len(written) > RESULT_CHARACTERS:
                 written = written[:RESULT_CHARACTERS] + " [shortened]"
             yield Entry("tool", written, calls=calls)
             text = ""
