@@ -16,7 +16,7 @@ import psutil
 from benchmarks import workload
 from benchmarks.install import CACHE, HERE, installed
 from steadychat import Chat
-from steadychat.server.live.hub import FRAME_SECONDS
+from steadychat.server.live.pace import FRAME_SECONDS
 from tests.postgres import free_port
 
 OURS, PYODIDE = "steadychat", "steadychat on Pyodide"

@@ -7,7 +7,7 @@ from benchmarks import servers, workload
 from benchmarks.row import Goal, Row, lead
 from benchmarks.servers import APPENDING, OURS, PYODIDE, REACT, RUNTIMES
 from benchmarks.workload import LATEST, REPLY_END, SPEED
-from steadychat.server.live.hub import FRAME_SECONDS
+from steadychat.server.live.pace import FRAME_SECONDS
 
 CPU, UPDATES, LONG = "main-thread CPU (ms)", "updates a second", "tasks over 50 ms"
 SERVER_CPU, BYTES = "server CPU (ms)", "sent (kB)"

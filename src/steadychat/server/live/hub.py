@@ -8,15 +8,12 @@ from contextlib import contextmanager
 
 from steadychat.replies.runner import Replies
 from steadychat.server.live.outlet import Outlet
+from steadychat.server.live.pace import Pace
 from steadychat.server.live.room import RETRY_SECONDS, Room
 from steadychat.server.markup import Markup
 from steadychat.store import Store, changes, conversations, states
 
 log = logging.getLogger("steadychat")
-
-FRAME_SECONDS = 0.032
-# With many replies at once each gets fewer, larger frames, and requests still find the loop free.
-FRAMES_PER_SECOND = 1000
 
 
 class Hub:
@@ -25,7 +22,7 @@ class Hub:
         self._store, self._replies = store, replies
         self._rooms: dict[str, tuple[Room, ...]] = {}
         """By conversation, one for each locale that it is open in."""
-        self._interval = FRAME_SECONDS
+        self._pace = Pace()
         store.on_change = self._changed
         replies.on_growth = self._grew
 
@@ -37,7 +34,7 @@ class Hub:
         room = next((r for r in rooms if r.locale == markup.locale and not r.task.done()), None)
         if room is None:
             parts = self._store, self._replies, markup
-            room = Room(*parts, owner, session_id, lambda: self._interval)
+            room = Room(*parts, owner, session_id, self._pace)
             self._rooms[session_id] = (*rooms, room)
         self.connections[owner] += 1
         room.join(outlet)
@@ -71,8 +68,7 @@ class Hub:
     def _check(self, topics: Collection[str] | None) -> None:
         """None means that anything may have changed."""
         rooms = [room for group in self._rooms.copy().values() for room in group]
-        streaming = sum(room.streaming for room in rooms)
-        self._interval = max(FRAME_SECONDS, streaming / FRAMES_PER_SECOND)
+        self._pace.replies = sum(room.streaming for room in rooms)
         watched = {r.session_id for r in rooms if topics is None or r.session_id in topics}
         present = {room.owner for room in rooms}
         owners = [name for name in present if topics is None or changes.list_topic(name) in topics]

@@ -18,6 +18,7 @@ from steadychat.replies.runner import Replies
 from steadychat.server.live import snapshot
 from steadychat.server.live.bubble import Outgoing, RunningBubble
 from steadychat.server.live.outlet import Outlet
+from steadychat.server.live.pace import Pace
 from steadychat.server.markup import Markup, fields
 from steadychat.store import Store, bodies, conversations, history, states, workers
 from steadychat.store.history import Question
@@ -38,7 +39,7 @@ class Room:
         markup: Markup,
         owner: str,
         session_id: str,
-        interval: Callable[[], float],
+        pace: Pace,
     ) -> None:
         self.owner = owner
         self.locale = markup.locale
@@ -52,7 +53,7 @@ class Room:
         self._list_version = 0
         self._stale = True
         self._woken = asyncio.Event()
-        self.task = asyncio.create_task(self._run(interval))
+        self.task = asyncio.create_task(self._run(pace))
 
     @property
     def streaming(self) -> bool:
@@ -94,13 +95,13 @@ class Room:
         with suppress(RuntimeError):  # The loop has closed, so nobody is left to tell.
             self.task.get_loop().call_soon_threadsafe(work)
 
-    async def _run(self, interval: Callable[[], float]) -> None:
+    async def _run(self, pace: Pace) -> None:
         clock = asyncio.get_running_loop().time
         try:
             while True:
                 await self._woken.wait()
                 self._woken.clear()
-                due = clock() + interval()
+                due = clock() + pace.interval
                 try:
                     await self._step()
                 except SQLAlchemyError:
@@ -108,6 +109,7 @@ class Room:
                     await asyncio.sleep(RETRY_SECONDS)
                 if self._bubble:
                     await asyncio.sleep(due - clock())
+                    pace.woke(clock() - due)
         except Exception as error:
             if not isinstance(error, NotFound):
                 log.exception("The live channel of %s failed", self.session_id)
@@ -149,10 +151,9 @@ class Room:
             frames.append(bubble.whole(now.widget_states))
         self._seen, self._state, self._bubble = latest, now.state, bubble
         greeting = [Outgoing(now.state), Outgoing({"type": "list", "version": version})]
-        return frames, [
-            *greeting,
-            bubble.whole(now.widget_states),
-        ] if bubble and greet else greeting
+        if bubble and greet:
+            greeting.append(bubble.whole(now.widget_states))
+        return frames, greeting
 
     def _arrival(self, message: Message, revision: int) -> Outgoing:
         markup = {message.id: self._markup.bubble(message)}
