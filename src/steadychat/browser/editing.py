@@ -18,6 +18,7 @@ from steadychat.browser.platform.dom import (
     listen,
     notify,
     t,
+    write,
 )
 from steadychat.browser.thread.bubbles import id_of
 from steadychat.core.place import Place
@@ -129,7 +130,6 @@ class Editing:
             warning = t("will_cut", going(edit.position, length)) if warned else ""
             find(".quiet", editor).textContent = warning
             problem = self._outbox.problem if sending.problem_at == message_id else ""
-            if find(".problem", editor).textContent != problem:
-                find(".problem", editor).textContent = problem
+            write(find(".problem", editor), problem)
             if bubble and not bubble.contains(editor):
                 bubble.prepend(editor)

@@ -9,6 +9,7 @@ import js
 from steadychat.browser.page import Page
 from steadychat.browser.platform import api, controls
 from steadychat.browser.platform.dom import Timer, control, document, find, focus, listen, notify, t
+from steadychat.browser.thread.bubbles import stored_bubble_of
 from steadychat.browser.thread.reading import place_of
 from steadychat.core import beside
 
@@ -17,10 +18,6 @@ SETTLE_MS = 150
 
 def start(page: Page) -> None:
     SelectionTools(page)
-
-
-def _bubble_of(node: Any) -> Any:
-    return (node if node.nodeType == 1 else node.parentElement).closest("[data-message-id]")
 
 
 class SelectionTools:
@@ -53,7 +50,7 @@ class SelectionTools:
         self._range = chosen if self._text else None
         self._element.hidden = not self._range
         if self._range:
-            first, end = _bubble_of(self._range.startContainer), self._range.endContainer
+            first, end = stored_bubble_of(self._range.startContainer), self._range.endContainer
             # A triple click ends its selection at the start of what follows.
             in_one = bool(first and (first.contains(end) or not self._range.endOffset))
             for action in ("pin", "correct-selection"):
@@ -84,7 +81,7 @@ class SelectionTools:
 
     def _pin(self, _: object) -> None:
         chosen, text = self._range, self._text
-        bubble = chosen and _bubble_of(chosen.startContainer)
+        bubble = chosen and stored_bubble_of(chosen.startContainer)
         if bubble:
             place = place_of(self._page.thread, bubble, chosen.startContainer, chosen.startOffset)
             self._done()

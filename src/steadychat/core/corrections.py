@@ -62,6 +62,7 @@ def record(corrections: dict[str, Correction]) -> str:
 
 def restore(stored: str) -> dict[str, Correction]:
     try:
+        # Adding "" or 0 raises TypeError for a value of another type.
         return {
             name + "": Correction(turn + 0, base + "", text + "")
             for name, turn, base, text in json.loads(stored)

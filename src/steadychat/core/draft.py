@@ -135,7 +135,7 @@ class Draft:
         earlier = Draft()
         try:
             fields: Any = json.loads(record)
-            earlier.text = fields["text"] + ""
+            earlier.text = fields["text"] + ""  # Raises TypeError unless it is text.
             earlier.files = [Attachment(*file) for file in fields["files"]]
             for name, text in fields["edits"].items():
                 earlier.open_edit(name, 1, "")

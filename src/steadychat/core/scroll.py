@@ -158,9 +158,8 @@ class Scroll:
             return None
         if abs(self.lead - max(0, -offset)) > now.rounding:
             self.lead = max(0, -offset)
-        if (
-            following and not self.slack
-        ):  # Aims past the end, since only the browser knows just where that is.
+        if following and not self.slack:
+            # Aims past the end, since only the browser knows just where that is.
             bouncing = now.top > self._bottom(now) + now.rounding
             return None if bouncing and not drift else self._bottom(now) + now.rounding
         return offset + self.lead if abs(offset + self.lead - top) > NOISE else None

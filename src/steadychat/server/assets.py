@@ -50,7 +50,7 @@ class Assets:
     """An ASGI app. It serves only what is in its tables, so no path is taken from a request."""
 
     def __init__(self, settings: Settings) -> None:
-        [runtimes] = (WEB / "runtimes" / "fetched").iterdir()
+        [runtimes] = (WEB / "runtimes" / "fetched").glob("[0-9a-f]*")  # Named by a hash.
         folders = ("pyscript", settings.runtime, "fonts")
         paths = [path for folder in folders for path in runtimes.glob(f"{folder}/*")]
         self._files = {path.relative_to(runtimes.parent).as_posix(): path for path in paths}

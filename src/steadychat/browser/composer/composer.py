@@ -15,6 +15,7 @@ from steadychat.browser.platform.dom import (
     focus,
     keep_focus,
     listen,
+    write,
 )
 from steadychat.browser.thread.thread import Thread
 from steadychat.core.sending import UPLOADING
@@ -120,8 +121,7 @@ class Composer:
                 starters.hidden = not sending.is_empty
             find("#send-error").classList.toggle("quiet", sending.problem == UPLOADING)
             find("#undo").toggleAttribute("hidden", not sending.undo)
-            if find("#send-error").textContent != problem:
-                find("#send-error").textContent = problem
+            write(find("#send-error"), problem)
 
         shown = text, running, problem, sending.undo, sending.is_empty
         if self._shown != shown:

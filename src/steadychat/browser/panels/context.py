@@ -20,6 +20,7 @@ from steadychat.browser.platform.dom import (
     find,
     find_all,
     focus,
+    is_plain_click,
     listen,
     notify,
     t,
@@ -78,7 +79,7 @@ class Context(Dialog):
 
     def _clicked(self, event: Any) -> None:
         link = event.target.closest("a[href]")
-        if link and self._edited() and not (event.ctrlKey or event.metaKey or event.shiftKey):
+        if link and self._edited() and is_plain_click(event):
             event.preventDefault()
             self._save_and_go(link.href)
 

@@ -11,7 +11,7 @@ from pyscript.ffi import create_proxy
 from steadychat.browser.page import Page
 from steadychat.browser.panels.dialog import Dialog
 from steadychat.browser.platform import api, controls, storage
-from steadychat.browser.platform.dom import as_list, find, listen, t
+from steadychat.browser.platform.dom import as_list, find, listen, t, write
 from steadychat.core.importing import IDLE, Imports, last_report
 
 
@@ -91,14 +91,9 @@ class Importing(Dialog):
         self._picker.disabled = busy
         self._notice.hidden = self.element.open
         self._notice.className = "trouble" if imports.problems else ""
-        _write(find("button", self._notice), imports.headline)
-        _write(find('[role="status"]', self.element), imports.status)
-        _write(find('[role="alert"]', self.element), "\n".join(imports.problems))
+        write(find("button", self._notice), imports.headline)
+        write(find('[role="status"]', self.element), imports.status)
+        write(find('[role="alert"]', self.element), "\n".join(imports.problems))
         for bar in (find("progress", self.element), find("progress", self._notice)):
             bar.hidden, bar.value = not busy, imports.progress
         self._link.href, self._link.hidden = imports.session_id, not imports.session_id
-
-
-def _write(element: Any, text: str) -> None:
-    if element.textContent != text:  # A screen reader would read the same words again.
-        element.textContent = text

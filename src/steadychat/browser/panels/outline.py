@@ -8,7 +8,7 @@ from steadychat.browser.page import Page
 from steadychat.browser.panels.jumps import Jumps
 from steadychat.browser.panels.navigator import Entries, ask_for_page, centred, show_tab
 from steadychat.browser.platform import controls
-from steadychat.browser.platform.dom import bridge, find, find_all, listen, state
+from steadychat.browser.platform.dom import bridge, find, find_all, is_plain_click, listen, state
 from steadychat.browser.platform.pane import Pane
 from steadychat.browser.platform.scroller import layout
 from steadychat.core.anchor import WHOLE, first_below
@@ -153,7 +153,7 @@ class OutlineTab:
         link = event.target.closest("[data-heading]")
         if event.target.closest('[data-action="retry"]'):
             self._pane.retry()
-        elif link and self._address and not (event.ctrlKey or event.metaKey or event.shiftKey):
+        elif link and self._address and is_plain_click(event):
             event.preventDefault()
             message_id, number = named(link.getAttribute("data-heading"))
 

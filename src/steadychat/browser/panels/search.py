@@ -16,6 +16,7 @@ from steadychat.browser.platform.dom import (
     find,
     find_all,
     index_of,
+    is_plain_click,
     listen,
 )
 from steadychat.core import keys
@@ -67,7 +68,7 @@ class Search(Dialog):
         """A hit in this conversation needs no page load."""
         link = event.target.closest("a")
         here = link and link.pathname == js.location.pathname
-        if here and not (event.ctrlKey or event.metaKey or event.shiftKey):
+        if here and is_plain_click(event):
             event.preventDefault()
             self.element.close()
             controls.act("go-to-match", link.search)

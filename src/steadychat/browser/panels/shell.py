@@ -8,7 +8,17 @@ import js
 
 from steadychat.browser.page import Page
 from steadychat.browser.platform import controls, phone, storage
-from steadychat.browser.platform.dom import bridge, document, find, focus, listen, state, t
+from steadychat.browser.platform.dom import (
+    bridge,
+    document,
+    find,
+    focus,
+    is_plain_click,
+    listen,
+    state,
+    t,
+    write,
+)
 from steadychat.core.anchor import WHOLE
 from steadychat.core.protocol import ListFrame, StateFrame
 
@@ -35,8 +45,7 @@ def start(page: Page) -> None:
 def _show_title(frame: StateFrame, _: object) -> None:
     title, heading = frame["title"] or t("untitled"), find("h1")
     document.title = title + " · " + state["site_title"]
-    if heading.textContent != title:
-        heading.textContent = title
+    write(heading, title)
 
 
 class Sidebar:
@@ -79,6 +88,6 @@ class Sidebar:
         link.search = storage.read(storage.PLACE, session_id)
         y = round(bridge.top(link, WHOLE))
         storage.set_cookie("list", f"{session_id}:{y}", NAVIGATION_SECONDS)
-        if self._address and not (event.ctrlKey or event.metaKey or event.shiftKey):
+        if self._address and is_plain_click(event):
             event.preventDefault()
             self._address.open(link.href)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from steadychat.browser.platform.dom import bridge, document, listen
+from steadychat.browser.platform.dom import bridge, document, is_plain_click, listen
 from steadychat.core import keys
 
 PASS = "pass"
@@ -63,7 +63,7 @@ def _clicked(event: Any) -> None:
         _handle(event, name, target)
     elif target.matches("article"):
         act("point-at-message", target)
-    elif not (event.ctrlKey or event.metaKey or event.shiftKey):
+    elif is_plain_click(event):
         _handle(event, "turn", target)
 
 

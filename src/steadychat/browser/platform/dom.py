@@ -65,6 +65,16 @@ def listen(target: Any, kind: str, handler: Callable[[Any], object], passive: bo
     bridge.listen(target, kind, create_proxy(handler), passive)
 
 
+def is_plain_click(event: Any) -> bool:
+    """With a modifier, a click on a link is the browser's, to open a tab or a window."""
+    return not (event.ctrlKey or event.metaKey or event.shiftKey)
+
+
+def write(element: Any, text: str) -> None:
+    if element.textContent != text:  # A screen reader would read the same words again.
+        element.textContent = text
+
+
 def notify(text: str) -> None:
     notice = find("#notice")
     notice.firstElementChild.textContent = text

@@ -20,11 +20,12 @@ from steadychat.browser.platform.dom import (
     listen,
     notify,
     t,
+    write,
 )
 from steadychat.browser.platform.storage import CORRECTIONS
 from steadychat.browser.revising.refresher import Refresher
 from steadychat.browser.revising.spots import put_caret, words_at
-from steadychat.browser.thread.bubbles import id_of
+from steadychat.browser.thread.bubbles import id_of, stored_bubble_of
 from steadychat.core import corrections, keys
 from steadychat.core.corrections import ASKING, Correction
 from steadychat.core.place import Place
@@ -72,7 +73,7 @@ class Corrector:
         selection = js.getSelection()
         if selection.rangeCount:
             selected = selection.getRangeAt(0)
-            bubble = selected.startContainer.parentElement.closest("[data-message-id]")
+            bubble = stored_bubble_of(selected.startContainer)
             if bubble:
                 self._begin(
                     bubble, selected.startContainer, selected.startOffset, selected.toString()
@@ -223,8 +224,7 @@ class Corrector:
                 find("textarea", editor).value = correction.text
             fit(find("textarea", editor), correction.text)
             editor.classList.toggle("discarding", correction.phase == ASKING)
-            if find(".problem", editor).textContent != correction.problem:
-                find(".problem", editor).textContent = correction.problem
+            write(find(".problem", editor), correction.problem)
             bubble = self._thread.bubbles.row(message_id)
             if bubble and not bubble.contains(editor):
                 bubble.prepend(editor)

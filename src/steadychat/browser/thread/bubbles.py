@@ -16,6 +16,11 @@ def id_of(element: Any) -> str:
     return str(bubble.getAttribute("data-message-id") or bubble.getAttribute("data-streaming"))
 
 
+def stored_bubble_of(node: Any) -> Any:
+    """For an element or a text node. Falsy outside a bubble, and in the running reply."""
+    return (node if node.nodeType == 1 else node.parentElement).closest("[data-message-id]")
+
+
 class Bubbles:
     def __init__(self, viewport: Any) -> None:
         self.entered = Signal()
