@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml $(wildcard web/runtimes/*.*)
+# Some machines set this. Every process that a test starts would then compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run setup test test-setup test-engines test-packaging lint bench
 

@@ -1,3 +1,4 @@
+import gc
 from contextlib import closing
 
 import pytest
@@ -9,6 +10,12 @@ from tests.postgres import Postgres, memory_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(20_000)  # The default spends a tenth of the run on collections.
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,6 +1,7 @@
 """An open steadychat page, in the words that the tests use."""
 
 import itertools
+import os
 import re
 
 from playwright.sync_api import expect
@@ -70,7 +71,8 @@ class Tab:
         return self
 
     def watch(self, **options):
-        return watch(self.page, **options)
+        """Screenshots only illustrate a failure's report, and take much of the browser's time."""
+        return watch(self.page, screenshots="STEADYCHAT_SCREENSHOTS" in os.environ, **options)
 
     def gate(self, kind):
         """Holds the thread's requests of one kind."""

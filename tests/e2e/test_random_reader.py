@@ -191,7 +191,7 @@ def test_the_invariants_hold_whatever_the_reader_does(new_tab, ratio):
     screen = {**DESKTOP, "ratio": ratio}
     tab = new_tab(conversation(200), window_max=WINDOW_MAX, device=screen).open()
     tab.page.evaluate(LANDING)
-    with tab.watch(may_move=f"{FOLLOWING}, .landing", screenshots=False) as view:
+    with tab.watch(may_move=f"{FOLLOWING}, .landing") as view:
         reader = RandomReader(tab, view)
         for count in range(1, ACTIONS + 1):
             reader.step()

@@ -15,7 +15,7 @@ def test_a_reply_is_followed_untouched_and_following_yields_and_resumes(new_tab,
     tab = new_tab(conversation(12), device={**DESKTOP, "ratio": ratio}).open()
     assert tab.page.evaluate("devicePixelRatio") == pytest.approx(ratio)
     tab.send("Go on.")
-    with tab.watch(may_move=FOLLOWING, screenshots=False) as view:
+    with tab.watch(may_move=FOLLOWING) as view:
         tops = set()
         for number in range(25):
             tab.say(f"Line {number}.\n\n")

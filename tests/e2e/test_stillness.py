@@ -108,7 +108,7 @@ def test_a_follower_keeps_the_bottom_through_every_change_of_size(new_tab):
 def test_a_fractional_pixel_ratio_brings_no_creep(new_tab, ratio, pages):
     screen = {**DESKTOP, "ratio": ratio}
     tab = new_tab(rounds(pages + 30, "{} " + PARAGRAPH), page_size=2, device=screen).open()
-    with tab.watch(screenshots=False) as view:
+    with tab.watch() as view:
         view.reader.wheel_until(lambda: len(tab.asked("before=")) >= pages, -450, timeout=150)
         view.rest()
         assert abs(view.drift) <= 1
@@ -192,7 +192,7 @@ def test_a_touch_glide_is_not_disturbed_by_writing_scroll_top(new_tab):
 def test_short_messages_fill_a_tall_screen_and_then_stop(new_tab):
     tab = new_tab(rounds(300, "Yes.")).open()
     resize(tab.page, 1280, 4000)
-    with tab.watch(screenshots=False) as view:
+    with tab.watch() as view:
         view.until(lambda: tab.offset(tab.bubbles.first) < 0, "the screen to fill")
         view.rest()
         view.clear()
@@ -210,7 +210,7 @@ def test_a_window_of_huge_messages_recycles_without_a_jump(new_tab, window_max):
     huge = [{"role": "assistant", "content": f"{n} " + PARAGRAPH * 130} for n in range(12)]
     tab = new_tab(huge, page_size=2, window_max=window_max).open()
     first = tab.stored()[0].id
-    with tab.watch(screenshots=False) as view:
+    with tab.watch() as view:
         view.reader.wheel_until(lambda: tab.ids()[0] == first, -4000, timeout=90)
         view.assert_bounded(window_max)
     assert len(tab.ids()) == min(12, window_max)

@@ -1,3 +1,3 @@
-from tests.e2e.conftest import new_tab, runtime
+from tests.e2e.conftest import new_tab, runtime, serve_seeded, thousand_rounds
 
-__all__ = ["new_tab", "runtime"]
+__all__ = ["new_tab", "runtime", "serve_seeded", "thousand_rounds"]

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import minify_html
 from markupsafe import Markup as Safe
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
@@ -101,7 +100,8 @@ class Assets:
         kind = TYPES.get(Path(name).suffix, "application/octet-stream")
         accepted = Headers(scope=scope).get("accept-encoding", "")
         if name in self._bundles:
-            content = await run_in_threadpool(_bundle, *self._bundles[name], self._extension)
+            # Not in a thread: on Python 3.11, parsing there can break an import on the event loop.
+            content = _bundle(*self._bundles[name], self._extension)
             response = Response(content, 200, FOR_EVER, kind)
         elif name in self._files:
             ready = (e for e in ENCODINGS if e in accepted and name + ENCODINGS[e] in self._files)

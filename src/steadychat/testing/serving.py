@@ -35,6 +35,8 @@ def serve(app: ASGIApp, *, port: int = 0) -> Iterator[str]:
             server.run([listener])
 
     with socket.create_server(("127.0.0.1", port)) as listener:
+        # Or a response that is written in two pieces would wait 40 ms between them.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = Thread(target=run, args=(listener,), daemon=True)
         thread.start()
