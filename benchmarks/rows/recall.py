@@ -7,13 +7,14 @@ import json
 import os
 import queue
 import random
+import re
 import time
 import tomllib
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 
-from benchmarks import servers, workload
+from benchmarks import recall_texts, servers, workload
 from benchmarks.api import Api
 from benchmarks.measure import milliseconds
 from benchmarks.row import Goal, Row
@@ -25,6 +26,7 @@ CASES = tomllib.loads((Path(__file__).parents[1] / "recall_cases.toml").read_tex
 QUESTIONS = {
     "a rare word": "What was said in Q77?",
     "common words": "Which lantern was by the copper bridge in the winter orchard?",
+    "names": "When did Copper see the Lantern by the garden?",
     "Go on.": "Go on.",
     "Chinese": "她在石桥的灯笼下写了什么书信？",
 }
@@ -38,15 +40,21 @@ def last_of(api, session):
     return api.get("/history", session_id=session, limit=1).json()["items"][0]
 
 
+def remark(rng):
+    style = CASES["dialogue"]
+    return style["filler"].format(**{k: rng.choice(v) for k, v in style["words"].items()})
+
+
+def small_talk(rng, listener):
+    aside = rng.choice(CASES["dialogue"]["distractors"]) if rng.random() < 0.3 else ""
+    return re.sub("Sam|Nina", listener, f"{remark(rng)} {remark(rng)} {aside}")
+
+
 def dialogue(rng, style):
     """600 short turns, among which each case and five of each distractor are spread."""
-
-    def turn():
-        return style["filler"].format(**{k: rng.choice(v) for k, v in style["words"].items()})
-
-    runs = [[f"{turn()} {lead}", f"{fact} {turn()}"] for lead, fact, _ in style["cases"]]
-    runs += [[f"{text} {turn()}"] for text in style["distractors"] * 5]
-    runs += [[f"{turn()} {turn()}"] for _ in range(500)]
+    runs = [[f"{remark(rng)} {lead}", f"{fact} {remark(rng)}"] for lead, fact, _ in style["cases"]]
+    runs += [[f"{text} {remark(rng)}"] for text in style["distractors"] * 5]
+    runs += [[f"{remark(rng)} {remark(rng)}"] for _ in range(500)]
     rng.shuffle(runs)
     return [text for run in runs for text in run]
 
@@ -60,7 +68,7 @@ def book(rng, style, sentence):
 
 
 @contextmanager
-def talking(texts, answer="Noted.", db=None, **settings):
+def talking(messages, answer="Noted.", db=None, **settings):
     """Gives the chat, its API, the conversation, and a function from a question to its prompt."""
     prompts = queue.Queue()
 
@@ -78,34 +86,42 @@ def talking(texts, answer="Noted.", db=None, **settings):
         return asked["id"], prompt
 
     with servers.scratch_db() as scratch, closing(Chat(respond, db or scratch, **settings)) as chat:
-        session = chat.create(messages=alternating(texts)).id
+        session = chat.create(messages=messages).id
         with serve(chat) as address, closing(Api(address)) as api:
             yield chat, api, session, ask
 
 
-def _share_found(name, rng, recalling):
-    style, sentence = CASES[name], workload.chinese if name == "chinese" else workload.sentence
-    texts = dialogue(rng, style) if name == "dialogue" else book(rng, style, sentence)
-    found, asked = 0, None
-    with talking(texts, context_tokens=4000, recall=recalling) as (*_, ask):
-        for _, fact, question in style["cases"]:
+def _conversations():
+    """By name: the messages, and each question with the texts that it needs. Always the same."""
+    rng = random.Random(1)
+    for name, style in CASES.items():
+        sentence = workload.chinese if name == "chinese" else workload.sentence
+        texts = dialogue(rng, style) if name == "dialogue" else book(rng, style, sentence)
+        yield name, alternating(texts), [(asked, fact) for _, fact, asked in style["cases"]]
+    paddings = {"friends": small_talk, "cousins": small_talk}
+    for name, padding in (paddings | {"engineering": lambda rng, _: workload.block(rng)}).items():
+        yield name, recall_texts.padded(name, padding), recall_texts.read(name)["cases"]
+
+
+def share_found(messages, cases, **settings):
+    found, asked = [], None
+    with talking(messages, context_tokens=4000, **settings) as (*_, ask):
+        for question, *needed in cases:
             asked, prompt = ask(question, replaces=asked)
-            found += any(fact in message["content"] for message in prompt)
-    return 100 * found / len(style["cases"])
+            found += [any(text in message["content"] for message in prompt) for text in needed]
+    return 100 * sum(found) / len(found)
 
 
 def quality(run):
-    rng = random.Random(1)
-
     def take(subject):
-        return {name: _share_found(name, rng, subject == "recall") for name in CASES}
+        return {name: share_found(*c, recall=subject == "recall") for name, *c in _conversations()}
 
     run.interleave(run.chosen(["recall", "recent messages alone"]), take)
 
 
 def timings(count, db=None):
     texts = [message["content"] for message in workload.messages(count, ["prose", "Chinese"], 200)]
-    with talking(texts, db=db) as (chat, api, session, ask):
+    with talking(alternating(texts), db=db) as (chat, api, session, ask):
         services, times = chat._services, {}
         for kind, question in QUESTIONS.items():
             asked, _ = ask(question)
@@ -139,7 +155,7 @@ def _share_repeated(imported, size):
 
     texts = [message["content"] for message in workload.conversation(imported)]
     settings = {"context_tokens": 16_000, "summarise": summarise}
-    with talking(texts, workload.answer(rng, 0, size), **settings) as (*_, ask):
+    with talking(alternating(texts), workload.answer(rng, 0, size), **settings) as (*_, ask):
         prompts = [json.dumps(ask(workload.sentence(rng))[1]) for _ in range(80)][30:]
     repeated = (os.path.commonprefix(prompts[n : n + 2]) for n in range(len(prompts) - 1))  # noqa: RUF071
     return 100 * sum(map(len, repeated)) / sum(map(len, prompts[1:]))
@@ -160,7 +176,7 @@ ROWS = [
         "recall",
         "Needed texts that reach the model on 4,000 tokens, in % (model-labelled)",
         quality,
-        runs=3,
+        runs=1,
         goals=[Goal("dialogue", lambda s: s.median("recall", "dialogue"), "%", at_least=80)],
     ),
     Row(
