@@ -3,6 +3,7 @@
 import pytest
 
 from steadychat.memory.budget import size_of_all
+from steadychat.memory.summary import CORRECTED
 from steadychat.store import errata
 from steadychat.store.rewording import reworded
 from tests.memory.test_recall import FILLER, KEY
@@ -110,6 +111,24 @@ def test_the_summary_follows_a_correction_with_no_call(writer, db):
 def test_only_what_repeats_a_corrected_sentence_leaves_the_summary(old, new, summarised):
     mended = errata.applied(f"Mara is a pilot. {summarised}", [errata.between(old, new)])
     assert errata.split(mended) == ("Mara is a pilot.", [new])
+
+
+def test_the_next_summary_call_is_told_once_that_a_correction_overrules_other_words(writer):
+    prompts = []
+
+    def summarise(turn):
+        prompts.append(turn.messages)
+        yield "Something of yellow metal is concealed."
+
+    ann = writer(STORY, summarise=summarise, recall=False)
+    catch_up(ann)
+    ann.correct(ann.ids[1], STORY[1].replace("brass", "iron"))
+    for text in FILLER[:20]:
+        ann.do("/messages", role="assistant", content=text)
+    catch_up(ann)
+    [told] = [prompt for prompt in prompts if CORRECTED in prompt[0]["content"]]
+    assert "iron key" in told[1]["content"]
+    assert size_of_all(told) <= 1500 * 3
 
 
 def test_corrections_are_quoted_outside_the_system_role_until_they_are_undone(writer, db):

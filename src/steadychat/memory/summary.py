@@ -18,6 +18,10 @@ INSTRUCTION = (
     "covers the new part. Keep names, facts, decisions, preferences and open questions. Use the "
     "conversation's language and at most {words} words. Answer with the summary alone."
 )
+CORRECTED = (
+    " The sentences quoted after the summary are corrections: drop whatever contradicts them."
+)
+"""For what the summary says in other words, which `errata` cannot recognise."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +53,13 @@ def next_batch(conversation: OpenConversation, budget: Budget) -> Batch:
     """For a conversation that its newest summary does not cover yet."""
     so_far, lines = summaries.newest(conversation), []
     # Corrections that overflow the summary's share may take half of the batch's.
-    extra = budget.batch_size // 2 if errata.split(so_far.text)[1] else 0
+    is_corrected = bool(errata.split(so_far.text)[1])
+    extra = budget.batch_size // 2 if is_corrected else 0
     text = fitted(so_far.text, budget.summary_size + extra) or "(nothing yet)"
     left = budget.batch_size - max(0, len(text.encode()) - budget.summary_size)
+    instruction = INSTRUCTION.format(words=budget.summary_size // 9)
+    if is_corrected:
+        instruction, left = instruction + CORRECTED, max(1, left - len(CORRECTED))
     for last in placed.forwards(conversation, so_far.seq):
         if last.end <= so_far.end:
             continue
@@ -68,7 +76,7 @@ def next_batch(conversation: OpenConversation, budget: Budget) -> Batch:
             break
     news = "\n\n".join(lines)
     prompt: list[ContextMessage] = [
-        {"role": "system", "content": INSTRUCTION.format(words=budget.summary_size // 9)},
+        {"role": "system", "content": instruction},
         {"role": "user", "content": f"Summary so far:\n{text}\n\nNew part:\n{news}"},
     ]
     return Batch(prompt, so_far, last, end, summaries.corrections_before(conversation, end))
