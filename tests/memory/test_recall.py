@@ -8,7 +8,7 @@ from steadychat import Recalled
 from steadychat.memory import recall
 from steadychat.memory.budget import Budget, size_of_all
 from steadychat.memory.context import build
-from steadychat.store.recall import ranking
+from steadychat.store.recall import index, ranking, speakers
 from tests.store.helpers import seed, write
 
 KEY = "Ines hid the brass key under the third stair."
@@ -81,6 +81,52 @@ def test_common_words_find_the_one_passage_where_they_meet(store, monkeypatch):
     monkeypatch.setattr(ranking, "MAX_POSTINGS", 20)
     apart = [f"{word} {n}" for n in range(60) for word in ("red", "door")]
     assert "door was red" in recalled(store, [*apart, "The door was red.", *FILLER], "Red door?")
+
+
+def test_common_words_that_never_meet_still_find_something(store, monkeypatch):
+    monkeypatch.setattr(ranking, "MAX_POSTINGS", 20)
+    apart = [f"{word} {n}" for word in ("red", "door", "oak") for n in range(30)]
+    assert recalled(store, [*apart, *FILLER], "Red oak door?")
+
+
+def test_what_is_recalled_does_not_depend_on_which_passages_of_a_common_word_were_read(
+    store, monkeypatch
+):
+    monkeypatch.setattr(ranking, "MAX_POSTINGS", 20)
+    texts, holding = [f"Door {n}." for n in range(400)], index.holding
+    expected = recalled(store, texts, "Which door?")
+
+    def the_last_ones(connection, pk, groups, most, sampled=True):
+        found = holding(connection, pk, groups, 1000 if sampled else most, sampled=False)
+        return [keys[-most:] for keys in found]
+
+    monkeypatch.setattr(index, "holding", the_last_ones)
+    assert "Door" in expected
+    assert recalled(store, texts, "Which door?") == expected
+
+
+def test_a_phrase_that_a_book_repeats_does_not_crowd_out_a_weaker_match(store):
+    fact = "He swore never to drink again."
+    chapters = [f"{TIDE * 20}They gave up on drink {n}. {TIDE * 20}" for n in range(20)]
+    texts = [f"{TIDE * 20}{fact} {TIDE * 20}", *chapters, *FILLER]
+    assert fact in recalled(store, texts, "Why give up drink?", 4000)
+
+
+@pytest.mark.parametrize(
+    ("anns", "bobs"),
+    [("{} Take care, Bob!", "{} Take care, Ann!"), ("Ann: {} And Bob?", "Bob: {} And Ann?")],
+)
+def test_a_question_about_a_speaker_is_answered_from_their_own_turns(store, anns, bobs):
+    lines = [(bobs if n % 2 else anns).format(f"I painted boat {n}.") for n in range(200)]
+    for name, own in (("Ann", lines[::2]), ("Bob", lines[1::2])):
+        text = recalled(store, [*lines, *FILLER], f"Which boats has {name} painted?", 900)
+        assert sum(line in text for line in own) > 0.8 * text.count("painted") > 0
+
+
+def test_someone_who_is_only_talked_about_is_no_speaker(store):
+    texts = [f"We met Tom, Ines, and guest {n}." for n in range(20)] + ["Goodbye, Ines!"] * 8
+    with store.reading("ann", seed(store, texts)) as conversation:
+        assert speakers.named(conversation, ASK) == []
 
 
 def test_the_middle_of_a_reply_that_is_sent_shortened_can_be_recalled(store):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from steadychat.store.recall import headings, terms
+from steadychat.store.recall import headings, names, terms
 
 PASSAGE_BYTES = 450
 # A passage's key is its message's pk, its source (0, or an attachment's number) and its number.
@@ -101,9 +101,10 @@ def entries(
     conversation_pk: int, message_pk: int, text: str, source: int = 0, file: str | None = None
 ) -> Iterator[Entry]:
     spans, key = _spans(text), first_key(message_pk, source)
-    above = headings.over(text, spans)
+    above, named = headings.over(text, spans), "" if file else names.of_message(text)
     for number, (start, stop) in enumerate(spans):
-        held = (terms.of_text(text[start:stop]) + above[number]).replace(" ", f" {conversation_pk}")
+        own = terms.of_text(text[start:stop]) + above[number] + named
+        held = own.replace(" ", f" {conversation_pk}")
         yield Entry(key + number, message_pk, file, len(spans), start, stop, held)
 
 
@@ -132,13 +133,21 @@ def remove_text(connection: sa.Connection, message_pk: int) -> None:
 
 
 def holding(
-    connection: sa.Connection, conversation_pk: int, groups: Sequence[Iterable[str]], most: int
+    connection: sa.Connection,
+    conversation_pk: int,
+    groups: Sequence[Iterable[str]],
+    most: int,
+    *,
+    sampled: bool = True,
 ) -> list[list[int]]:
-    """For each group of terms, the keys of up to `most` passages that hold all of them."""
+    """For each group of terms, the keys of up to `most` passages that hold all of them.
+
+    Where there are more, `sampled` lets PostgreSQL pick them by chance, which is faster.
+    """
     asked = [" ".join(f"{conversation_pk}{term}" for term in group) for group in groups]
     if connection.dialect.name == "postgresql":
-        # Sampling would lose the few passages in which several common terms meet.
-        sample = 0 if any(" " in group for group in asked) else max(2 * most, MIN_SAMPLE)
+        # The sample's size is only a guess, and it must never fall short of `most`.
+        sample = max(3 * most, MIN_SAMPLE) if sampled else 0
         connection.execute(_PLAN, {"sample": str(sample)})
     query = sa.text(_HOLDING[connection.dialect.name])
     found = connection.scalars(query, {"asked": json.dumps(asked), "most": most})

@@ -1,4 +1,4 @@
-"""Ranks a conversation's passages for some weighted terms.
+"""Ranks a conversation's passages for a query.
 
 The index names a few likely passages. They and their neighbours are then scored by BM25, and each
 gets a share of its neighbours' scores, since an answer seldom repeats the words that led up to it.
@@ -6,9 +6,9 @@ gets a share of its neighbours' scores, since an answer seldom repeats the words
 
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -19,13 +19,12 @@ from steadychat.store.open_conversation import OpenConversation, Row
 from steadychat.store.recall import index
 from steadychat.store.recall.index import MESSAGE_SHIFT, NUMBER_BITS, Entry
 from steadychat.store.recall.links import is_live
+from steadychat.store.recall.speakers import Speaker
 from steadychat.store.schema import messages
 
-MAX_POSTINGS = 8000
-"""How many keys are read from the index, for all terms together."""
-MAIN_WEIGHT = 0.5
-"""A term that weighs less is only a hint."""
-SEEDS = 70
+MAX_POSTINGS, MAX_TERM_POSTINGS = 6000, 1000
+"""How many keys are read from the index: for all terms together, and for one."""
+SEEDS, FEW_SEEDS, MAX_MEETINGS = 70, 10, 3
 SEED_BATCH, MAX_SEED_BATCHES = 140, 8
 K1, B = 1.2, 0.4
 SHARES = {-3: 0.1, -2: 0.2, -1: 0.3, 0: 1, 1: 0.5, 2: 0.3, 3: 0.15}
@@ -33,15 +32,25 @@ SHARES = {-3: 0.1, -2: 0.2, -1: 0.3, 0: 1, 1: 0.5, 2: 0.3, 3: 0.15}
 REACH = max(SHARES)
 SATURATION = 2
 """One term in many neighbours adds less and less, so that they do not outvote one exact passage."""
+REPEAT_COST = 0.2
+"""A passage counts less for each better one, from a long text, that matches the very same terms."""
+OTHER_SPEAKER = 0.55
+"""What is left of a passage's score when the question is about someone who did not say it."""
 
-_MESSAGES = sa.select(
-    *(messages.c[name] for name in ("pk", "id", "conversation", "seq", "position", "role", "cut"))
-)
+_MESSAGES = sa.select(*messages.c["pk", "id", "conversation", "seq", "position", "role", "cut"])
 _BODY = sa.select(*bodies.COLUMNS).where(schema.bodies.c.message == sa.bindparam("pk"))
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Query(NamedTuple):
+    words: dict[str, float]
+    """The terms of the question's own words, each with its weight."""
+    hints: dict[str, float]
+    """Other terms that may lead to the answer."""
+    about: list[Speaker]
+    """The speakers that it names."""
+
+
+class Found(NamedTuple):
     entry: Entry
     message_id: str
     role: Role
@@ -51,25 +60,28 @@ class Found:
 
 
 def ranked(
-    conversation: OpenConversation, weights: Mapping[str, float], last: int, sent: Collection[int]
+    conversation: OpenConversation, query: Query, last: int, sent: Collection[int]
 ) -> list[Found]:
     """The best first, from live messages up to the pk `last`, but for those that are `sent`."""
-    if not weights:
+    if not (query.words or query.hints):
         return []
-    worth, likely = _likely(conversation, weights)
+    worth, likely = _likely(conversation, query)
     wanted = (key for key in likely if (pk := key >> MESSAGE_SHIFT) <= last and pk not in sent)
     seeds, rows = _live(conversation, wanted)
     if not seeds:
         return []
     entries = _with_neighbours(conversation, seeds, rows)
     lines = dict(_in_line(entries, rows))
-    scores = _scores(lines, {f"{conversation.row.pk}{term}": w for term, w in worth.items()})
-    found = [
-        Found(entry, rows[entry.message].id, rows[entry.message].role, line, scores[line])
-        for line, entry in lines.items()
-        if entry.message <= last and entry.message not in sent
-    ]
-    return sorted(found, key=lambda each: (-each.score, -each.line))
+    worth = {f"{conversation.row.pk}{term}": value for term, value in worth.items()}
+    scores = _scores(lines, worth)
+    found = []
+    for line, entry in lines.items():
+        if entry.message <= last and entry.message not in sent:
+            row, score = rows[entry.message], scores[line]
+            if query.about and not any(s.may_have_said(entry, row.role) for s in query.about):
+                score *= OTHER_SPEAKER
+            found.append(Found(entry, row.id, row.role, line, score))
+    return _best_first(_varied(_best_first(found), worth))
 
 
 def source_text(conversation: OpenConversation, message_pk: int, file: str | None) -> str:
@@ -80,15 +92,28 @@ def source_text(conversation: OpenConversation, message_pk: int, file: str | Non
     return without_image_data(bodies.searchable(bodies.parts_of(row)))
 
 
-def _likely(
-    conversation: OpenConversation, weights: Mapping[str, float]
-) -> tuple[dict[str, float], list[int]]:
+def _best_first(found: Iterable[Found]) -> list[Found]:
+    return sorted(found, key=lambda each: (-each.score, -each.line))
+
+
+def _varied(best_first: list[Found], asked: Collection[str]) -> Iterator[Found]:
+    """Keeps a phrase that a book repeats from crowding out every other match.
+
+    Short messages cost little room, and those that share their terms tend to tell different things.
+    """
+    seen: Counter[tuple[str, ...]] = Counter()
+    for each in best_first:
+        matched = tuple(term for term in asked if term in each.entry.terms)
+        yield each._replace(score=each.score / (1 + REPEAT_COST * seen[matched]))
+        if each.entry.siblings > 1:
+            seen[matched] += 1
+
+
+def _likely(conversation: OpenConversation, query: Query) -> tuple[dict[str, float], list[int]]:
     """What each term is worth, being rare, and the keys of passages by the worth that they hold."""
-    connection, pk, most = (
-        conversation.connection,
-        conversation.row.pk,
-        MAX_POSTINGS // len(weights),
-    )
+    connection, pk = conversation.connection, conversation.row.pk
+    weights = query.hints | query.words
+    most = min(MAX_TERM_POSTINGS, MAX_POSTINGS // len(weights))
     lists = index.holding(connection, pk, [[term] for term in weights], most)
     postings = {term: keys for term, keys in zip(weights, lists, strict=True) if keys}
     tail = conversation.tail()
@@ -97,15 +122,20 @@ def _likely(
     for term, keys in postings.items():
         count = len(keys) if len(keys) < most else max(most, math.sqrt(most * total))  # A guess.
         worth[term] = weights[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
-    # Only some passages of a common term were read, so ask where those terms meet.
-    common = [
-        term
-        for term, keys in postings.items()
-        if len(keys) == most and weights[term] >= MAIN_WEIGHT
-    ]
-    if len(common) > 1:
-        [meeting] = index.holding(connection, pk, [common], SEEDS)
-        postings |= {term: list({*postings[term], *meeting}) for term in common}
+    # Only some passages of a common term were read, and on PostgreSQL those are picked by chance.
+    # So common words count only where they all meet: by themselves, or with one of the rarest.
+    by_worth = sorted(postings, key=worth.__getitem__, reverse=True)
+    rare = [term for term in by_worth if len(postings[term]) < most]
+    frequent = [term for term in by_worth if term not in rare]
+    common = [term for term in frequent if term in query.words]
+    postings = {term: postings[term] for term in rare}
+    if common:
+        groups = [common, *([term, *common] for term in rare[:MAX_MEETINGS])]
+        meetings = [*set().union(*index.holding(connection, pk, groups, SEEDS, sampled=False))]
+        postings |= dict.fromkeys(common, meetings)
+    if frequent and len(set().union(*postings.values())) < FEW_SEEDS:  # They hardly ever meet.
+        [keys] = index.holding(connection, pk, [frequent[:1]], SEEDS, sampled=False)
+        postings[frequent[0]] = [*{*postings.get(frequent[0], []), *keys}]
     sums: defaultdict[int, float] = defaultdict(float)
     for term, keys in postings.items():
         value = worth[term]
@@ -121,7 +151,7 @@ def _live(conversation: OpenConversation, keys: Iterator[int]) -> tuple[list[int
     for _ in range(MAX_SEED_BATCHES):
         if len(seeds) >= SEEDS or not (batch := list(itertools.islice(keys, SEED_BATCH))):
             break
-        query = _MESSAGES.where(messages.c.pk.in_({key >> MESSAGE_SHIFT for key in batch}))
+        query = _MESSAGES.where(_among(messages.c.pk, {key >> MESSAGE_SHIFT for key in batch}))
         found = conversation.connection.execute(query)
         rows |= {row.pk: row for row in found if is_live(conversation, row)}
         seeds += [key for key in batch if key >> MESSAGE_SHIFT in rows]
@@ -142,7 +172,7 @@ def _with_neighbours(
                 keys.add(seed.rowid + step)
             elif not seed.file:
                 seqs.add(rows[seed.message].seq + beyond)
-    query = _MESSAGES.where(conversation.live, messages.c.seq.in_(seqs))
+    query = _MESSAGES.where(conversation.live, _among(messages.c.seq, seqs))
     nearby = {row.pk: row for row in connection.execute(query)}
     rows |= nearby
     entries |= index.read(connection, {*keys, *map(index.first_key, nearby)} - entries.keys())
@@ -153,6 +183,11 @@ def _with_neighbours(
         for number in (min(1, first.siblings - 1), max(0, first.siblings - 2), first.siblings - 1)
     }
     return [*entries.values(), *index.read(connection, edges - entries.keys()).values()]
+
+
+def _among(column: sa.ColumnElement[int], numbers: Collection[int]) -> sa.ColumnElement[bool]:
+    """They are written into the statement, since psycopg is slow to bind hundreds of values."""
+    return column.in_(sa.bindparam(None, list(numbers), expanding=True, literal_execute=True))
 
 
 def _beyond(entry: Entry, step: int) -> int:
