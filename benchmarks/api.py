@@ -24,6 +24,10 @@ class Api:
     def post(self, path, **fields):
         return self._client.post(path, json=fields).raise_for_status()
 
+    def upload(self, session, name, data):
+        query = {"session_id": session, "name": name}
+        return self._client.post("/files", params=query, content=data).raise_for_status()
+
     def delete(self, path):
         return self._client.delete(path).raise_for_status()
 

@@ -3,6 +3,8 @@
 from benchmarks.rows import (
     agents,
     contention,
+    exchanging,
+    library,
     manuscript,
     opening,
     operations,
@@ -21,6 +23,8 @@ FAMILIES = (
     scrolling,
     scale,
     operations,
+    library,
+    exchanging,
     manuscript,
     reading,
     recall,

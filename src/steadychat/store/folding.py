@@ -73,12 +73,14 @@ def unfold(text: str, spans: Iterable[Span]) -> list[Span]:
 
     def advance(target: int) -> None:
         nonlocal at, folded
-        for step in (_PIECE, 16, 1):
-            while at < len(text):
-                end = _with_marks(text, at + step)
-                if folded + (length := len(fold(text[at:end]))) > target:
-                    break
+        step = min(_PIECE, max(1, target - folded))  # Most text keeps its length.
+        while step and at < len(text):
+            end = _with_marks(text, at + step)
+            if folded + (length := len(fold(text[at:end]))) > target:
+                step //= 2
+            else:
                 at, folded = end, folded + length
+                step = min(_PIECE, max(1, target - folded) if length else 2 * step)
 
     unfolded = []
     for start, end in spans:
