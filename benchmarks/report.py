@@ -100,6 +100,6 @@ def write_doc():
     parts = [
         machine,
         "Each is a median, with the lowest and highest run in brackets.",
-        *(f"## {ROWS[name].title}\n\n{figures(name, samples)}" for name, samples in rows.items()),
+        *(f"## {ROWS[n].title} (`{n}`)\n\n{figures(n, samples)}" for n, samples in rows.items()),
     ]
     DOC.write_text(GENERATED.sub(lambda _: "\n" + "\n\n".join(parts) + "\n\n", DOC.read_text()))

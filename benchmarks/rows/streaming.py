@@ -95,5 +95,11 @@ ROWS = [
             Goal("No task over 50 ms in any run", lambda s: s.worst(OURS, LONG), at_most=0),
         ],
     ),
-    Row("long", "A reply ten times as long", tenfold, runs=1, goals=[*map(growth, SHAPES)]),
+    Row(
+        "long",
+        "A reply ten times as long, at six times the speed",
+        tenfold,
+        runs=1,
+        goals=[*map(growth, SHAPES)],
+    ),
 ]
