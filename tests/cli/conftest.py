@@ -52,7 +52,12 @@ class Server:
         return self.printed + self.process.stdout.read()
 
     def workers(self):
-        return [p for p in self.process.children() if "spawn_main" in " ".join(p.cmdline())]
+        alive = []
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):  # A killed one is listed until it is reaped.
+                if "spawn_main" in " ".join(child.cmdline()):
+                    alive.append(child)
+        return alive
 
     @contextmanager
     def only(self, worker):
