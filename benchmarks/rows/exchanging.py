@@ -14,6 +14,7 @@ from benchmarks.measure import milliseconds
 from benchmarks.row import Row
 from steadychat import Chat, ToolCall, ToolResult
 from steadychat.testing import serve
+from steadychat.testing.waiting import until
 
 # The steps in a reply, and the megabytes of a file.
 SIZES = {"10 steps, 1 MB": (10, 1), "1,000 steps, 100 MB": (1000, 100)}
@@ -32,10 +33,13 @@ def respond(turn):
 
 
 def _reply(client, session, steps):
-    def post_until(field, path, **fields):
+    def post_until(condition, path, **fields):
         client.post(path, session_id=session, **fields)
-        while not field(client.get("/approvals", session_id=session).json()):
-            time.sleep(0.005)
+        until(
+            lambda: condition(client.get("/approvals", session_id=session).json()),
+            lambda: time.sleep(0.005),
+            f"the reply after {path}",
+        )
 
     work = {
         "from a question to its approval": lambda: post_until(
